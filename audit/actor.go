@@ -1,0 +1,58 @@
+package audit
+
+import (
+	"cmp"
+	"strings"
+
+	"aksdrift/internal/armid"
+)
+
+// ActorKind tells what sort of writer an actor is.
+type ActorKind string
+
+// The kinds of actor.
+const (
+	ActorUser     ActorKind = "user"
+	ActorApp      ActorKind = "app"
+	ActorCluster  ActorKind = "cluster"  // the cluster's own identity: its cloud provider and autoscaler
+	ActorPlatform ActorKind = "platform" // the AKS service
+	ActorUnknown  ActorKind = "unknown"
+)
+
+// Actor is who made a write.
+type Actor struct {
+	ID   string    `json:"id"`
+	Name string    `json:"name"`
+	Kind ActorKind `json:"kind"`
+}
+
+const (
+	aksAppID  = "7319c514-987d-4e9b-ac3d-d38c4f427f4c"
+	aksCaller = "Microsoft.ContainerService"
+)
+
+var clients = map[string]string{
+	"04b07795-8ddb-461a-bbee-02f9e1bf7b46": "Azure CLI",
+	"1950a258-227b-4e31-a9cf-717495945fc2": "Azure PowerShell",
+	"c44b4083-3bb0-49c1-b47d-974e53cbdf3c": "Azure portal",
+}
+
+// actor names a caller by its own claims. Links may show later that an application is a cluster's identity.
+func (c Caller) actor() Actor {
+	switch {
+	case strings.EqualFold(c.AppID, aksAppID) || strings.EqualFold(c.ID, aksCaller):
+		return Actor{cmp.Or(c.ID, aksCaller), "AKS service", ActorPlatform}
+	case c.ID == "":
+		return Actor{Kind: ActorUnknown}
+	case armid.Type(c.Identity) == armid.TypeCluster:
+		return Actor{c.ID, "identity of cluster " + strings.ToLower(armid.Name(c.Identity)), ActorCluster}
+	case c.Identity != "":
+		return Actor{c.ID, "managed identity " + armid.Name(c.Identity), ActorApp}
+	case c.Type == "user" || c.Type == "" && strings.Contains(c.ID, "@"):
+		if client := cmp.Or(clients[strings.ToLower(c.AppID)], c.Client); client != "" {
+			return Actor{c.ID, c.ID + " (" + client + ")", ActorUser}
+		}
+		return Actor{c.ID, c.ID, ActorUser}
+	}
+	return Actor{c.ID, "application " + c.ID, ActorApp}
+}

@@ -1,0 +1,59 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Feed names a way of getting evidence whose coverage is tracked apart.
+type Feed string
+
+// The feeds. Files have their own, since a file may have been filtered and must not spare a collection its work.
+const (
+	FeedActivityLog   Feed = "activity-log"
+	FeedWorkspace     Feed = "workspace"
+	FeedChanges       Feed = "changes"
+	FeedSnapshots     Feed = "snapshots"
+	FeedFileEvents    Feed = "file-events"
+	FeedFileChanges   Feed = "file-changes"
+	FeedFileSnapshots Feed = "file-snapshots"
+)
+
+// Lag is how long Azure may take to show an event. A collection's coverage ends this long before it ran.
+const Lag = 20 * time.Minute
+
+// Interval is the time from From to To, both included.
+type Interval struct {
+	From Time `json:"from"`
+	To   Time `json:"to"`
+}
+
+// Coverage says that all of a feed's evidence on a scope is stored for an interval.
+type Coverage struct {
+	Feed Feed `json:"source"`
+	// Scope is "/subscriptions/ID" or "/workspaces/ID", lower-cased.
+	Scope string `json:"scope"`
+	// Filter is the one lower-cased resource group that the reading was narrowed to, or empty.
+	Filter string `json:"filter"`
+	Interval
+}
+
+// Gaps returns the parts of i that none of covered includes, in order.
+func (i Interval) Gaps(covered []Interval) []Interval {
+	var gaps []Interval
+	from := i.From
+	for _, c := range slices.SortedFunc(slices.Values(covered), func(a, b Interval) int { return cmp.Compare(a.From, b.From) }) {
+		if c.From >= i.To {
+			break
+		}
+		if c.From > from {
+			gaps = append(gaps, Interval{from, c.From})
+		}
+		from = max(from, c.To)
+	}
+	if from < i.To {
+		gaps = append(gaps, Interval{from, i.To})
+	}
+	return gaps
+}

@@ -1,0 +1,131 @@
+package audit
+
+import "aksdrift/diffing"
+
+// Kind tells what an entry is about.
+type Kind string
+
+// The kinds of entry.
+const (
+	KindWrite    Kind = "write"    // a PUT, PATCH or DELETE
+	KindAction   Kind = "action"   // a stop, start, reimage and the like
+	KindObserved Kind = "observed" // a first state, or a change that no one write explains
+	KindContext  Kind = "context"  // an event near a cluster that is shown and not compared
+)
+
+// Verdict tells what an entry did.
+type Verdict string
+
+// The verdicts.
+const (
+	Baseline Verdict = "baseline"
+	Created  Verdict = "created"
+	Deleted  Verdict = "deleted"
+	Changed  Verdict = "changed"
+	NoOp     Verdict = "no-op"
+	Failed   Verdict = "failed"
+	Unknown  Verdict = "unknown"
+)
+
+// The reasons for the verdict Unknown. A body that could not be read gives its own: "truncated" or "masked".
+const (
+	ReasonNoBody        = "no-body"            // the log has no body, and no states on both sides
+	ReasonSeveralWrites = "several-writes"     // the states on both sides span other writes too
+	ReasonRunning       = "running"            // the log shows no end yet
+	ReasonUnseen        = "unseen"             // the request sets only paths that cannot be seen
+	ReasonLate          = "late"               // the response leaves out a setting that the request names
+	ReasonNoChange      = "no-change-recorded" // change records cover the time and tell of nothing
+	ReasonPending       = "pending"            // a change record may still arrive
+	ReasonNotCompared   = "not-compared"       // a context entry
+)
+
+// Entry is one write or action, or one change that no write explains.
+type Entry struct {
+	ID   string `json:"id"`
+	Kind Kind   `json:"kind"`
+	// Time is that of the first row, and End that of the last evidence that went into the verdict.
+	Time     Time   `json:"time"`
+	End      Time   `json:"end"`
+	Resource string `json:"resource"`
+	// Cluster is the lower-cased ID of the cluster that the resource belongs to. It and Pool are filled in when reading.
+	Cluster     string  `json:"cluster"`
+	Pool        string  `json:"pool,omitempty"`
+	Operation   string  `json:"operation"`
+	APIVersion  string  `json:"apiVersion"`
+	Correlation string  `json:"correlationId,omitempty"`
+	Verdict     Verdict `json:"verdict"`
+	Reason      string  `json:"reason,omitempty"`
+	Error       string  `json:"error,omitempty"`
+	// Message is a health event's title.
+	Message string `json:"message,omitempty"`
+	Actor   Actor  `json:"actor"`
+	// Candidates are the writes that may have made the changes, where the evidence does not single one out.
+	Candidates []string `json:"candidates"`
+	// Changes have the paths of the top-level resource, also where a child was written.
+	Changes    []Change         `json:"changes"`
+	Suppressed []diffing.Reason `json:"suppressed"`
+	Unknown    []diffing.Reason `json:"unknown"`
+}
+
+// Change is one real difference.
+type Change struct {
+	Path   diffing.Path  `json:"path"`
+	Before diffing.Value `json:"before,omitzero"`
+	After  diffing.Value `json:"after,omitzero"`
+	// LastSeen is when Before was last seen, where views since then could not show the path.
+	LastSeen Time `json:"lastSeen,omitzero"`
+	// Shared tells that the change is laid to the entry's candidates and not to its actor.
+	Shared bool `json:"shared,omitzero"`
+	// Routine marks churn that needs no attention. It and Service are filled in when reading.
+	Routine bool `json:"routine,omitzero"`
+	// Service is the namespace/name of the Kubernetes Service that the path belongs to.
+	Service string `json:"service,omitempty"`
+}
+
+// Blames reports whether the evidence lays c, one of e's changes, to e's actor alone.
+func (e Entry) Blames(c Change) bool { return !c.Shared && e.Actor.ID != "" }
+
+// Verb returns "write", "delete" or, in lower case, an action's "NAME/action".
+func (e Entry) Verb() string { return verbOf(e.Operation) }
+
+// Severity ranks a finding.
+type Severity string
+
+// The severities.
+const (
+	Info     Severity = "info"
+	Warning  Severity = "warning"
+	Critical Severity = "critical"
+)
+
+// Rank orders severities from 1, the mildest; it is 0 for any other text.
+func (s Severity) Rank() int { return map[Severity]int{Info: 1, Warning: 2, Critical: 3}[s] }
+
+// FindingStatus tells whether what a finding describes still holds.
+type FindingStatus string
+
+// The statuses of a finding.
+const (
+	Open     FindingStatus = "open"
+	Resolved FindingStatus = "resolved"
+)
+
+// Finding names something in the entries that deserves attention.
+type Finding struct {
+	ID        string        `json:"id"`
+	Rule      string        `json:"rule"`
+	Severity  Severity      `json:"severity"`
+	Status    FindingStatus `json:"status"`
+	Cluster   string        `json:"cluster"`
+	Resource  string        `json:"resource"`
+	Path      diffing.Path  `json:"path,omitempty"`
+	FirstSeen Time          `json:"firstSeen"`
+	LastSeen  Time          `json:"lastSeen"`
+	Count     int           `json:"count"`
+	// Message says what happened, who did it and what it breaks; Next says what to do.
+	Message string `json:"message"`
+	Next    string `json:"next,omitempty"`
+	// Command restores the value, quoted for a POSIX shell. It is printed and never run.
+	Command string   `json:"command,omitempty"`
+	Entries []string `json:"entries"`
+}

@@ -1,0 +1,108 @@
+// Package armid takes Azure resource IDs apart. It keeps their spelling, never fails, and returns "" for a
+// part that an ID lacks. azcore's parser is not used, so that the pure packages need no SDK.
+package armid
+
+import "strings"
+
+// Is reports whether text looks like a resource ID.
+func Is(text string) bool {
+	const prefix = "/subscriptions/"
+	return len(text) > len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+// Subscription returns "/subscriptions/ID".
+func Subscription(id string) string {
+	if !Is(id) {
+		return ""
+	}
+	return prefix(id, 2)
+}
+
+// Group returns the ID of the resource group.
+func Group(id string) string {
+	group := prefix(id, 4)
+	if parts := strings.Split(group, "/"); len(parts) == 5 && strings.EqualFold(parts[3], "resourceGroups") {
+		return group
+	}
+	return ""
+}
+
+// Root returns the ID of the top-level resource that id is or lies under.
+func Root(id string) string {
+	if Group(id) == "" || strings.Count(id, "/") < 8 {
+		return ""
+	}
+	return prefix(id, 8)
+}
+
+// Name returns the last segment.
+func Name(id string) string { return id[strings.LastIndexByte(id, '/')+1:] }
+
+// Type returns the lower-cased type, such as microsoft.network/loadbalancers/probes. For an extension
+// resource, such as a role assignment, it is the extension's type.
+func Type(id string) string {
+	parts := strings.Split(strings.ToLower(id), "/")
+	var names []string
+	for i := 1; i+1 < len(parts); i += 2 {
+		if parts[i] == "providers" {
+			names = []string{parts[i+1]}
+		} else if names != nil {
+			names = append(names, parts[i])
+		}
+	}
+	return strings.Join(names, "/")
+}
+
+// Extended returns the scope that the last provider in id is attached to: what a role assignment is made on.
+func Extended(id string) string {
+	parts := strings.Split(id, "/")
+	last := 0
+	for i := 1; i < len(parts); i += 2 {
+		if strings.EqualFold(parts[i], "providers") {
+			last = i
+		}
+	}
+	return strings.Join(parts[:last], "/")
+}
+
+// Short returns the names from the top-level resource down, such as shop/spot.
+func Short(id string) string {
+	if Root(id) == "" {
+		return Name(id)
+	}
+	parts := strings.Split(id, "/")
+	var names []string
+	for i := 8; i < len(parts); i += 2 {
+		if !strings.EqualFold(parts[i-1], "providers") {
+			names = append(names, parts[i])
+		}
+	}
+	return strings.Join(names, "/")
+}
+
+// Cluster returns the ID of the managed cluster with these names in the subscription of id.
+func Cluster(id, group, name string) string {
+	return Subscription(id) + "/resourceGroups/" + group + "/providers/Microsoft.ContainerService/managedClusters/" + name
+}
+
+// The lower-cased types that are audited.
+const (
+	TypeCluster       = "microsoft.containerservice/managedclusters"
+	TypePool          = TypeCluster + "/agentpools"
+	TypeScaleSet      = "microsoft.compute/virtualmachinescalesets"
+	TypeLoadBalancer  = "microsoft.network/loadbalancers"
+	TypeAddress       = "microsoft.network/publicipaddresses"
+	TypeSecurityGroup = "microsoft.network/networksecuritygroups"
+	TypeRouteTable    = "microsoft.network/routetables"
+)
+
+func prefix(id string, segments int) string {
+	for i := 1; i < len(id); i++ {
+		if id[i] == '/' {
+			if segments--; segments == 0 {
+				return id[:i]
+			}
+		}
+	}
+	return id
+}
