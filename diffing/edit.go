@@ -1,0 +1,39 @@
+package diffing
+
+import (
+	"slices"
+	"strings"
+)
+
+// put sets the value at a path in a tree that the caller owns; a nil value removes it.
+func put(f *field, n *node, path Path, value *node) {
+	step, rest := cutStep(string(path))
+	if !n.container() {
+		if value == nil {
+			return
+		}
+		n.kind, n.text = kindObject, ""
+		if f.item != nil || f.userData == 0 && f.others == nil && strings.HasPrefix(string(path), "[") {
+			n.kind = kindArray
+		}
+	}
+	i := f.index(n, step)
+	switch {
+	case i < 0 && value == nil:
+		return
+	case i < 0:
+		i, n.kids = len(n.kids), append(n.kids, node{})
+		if n.kind == kindObject {
+			n.kids[i].name = step
+		}
+	}
+	switch name := n.kids[i].name; {
+	case rest != "":
+		put(f.under(n, step), &n.kids[i], Path(rest), value)
+	case value == nil:
+		n.kids = slices.Delete(n.kids, i, i+1)
+	default:
+		n.kids[i] = value.clone()
+		n.kids[i].name = name
+	}
+}

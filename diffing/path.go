@@ -1,0 +1,83 @@
+package diffing
+
+import "strings"
+
+// Path names a place in a resource, such as properties.probes[web].properties.port. List items go by key in
+// brackets, as do members whose names hold punctuation. In brackets, a backslash escapes ] and itself.
+type Path string
+
+var keyEscaper = strings.NewReplacer(`\`, `\\`, `]`, `\]`)
+
+// Member returns the path of a member of the object at p.
+func (p Path) Member(name string) Path {
+	switch {
+	case name == "" || strings.ContainsAny(name, `.[]\/* `):
+		return p.Item(name)
+	case p == "":
+		return Path(name)
+	}
+	return p + "." + Path(name)
+}
+
+// Item returns the path of an item of the list at p.
+func (p Path) Item(key string) Path { return p + "[" + Path(keyEscaper.Replace(key)) + "]" }
+
+// Steps returns the member names and item keys of p.
+func (p Path) Steps() []string {
+	var steps []string
+	for rest := string(p); rest != ""; {
+		var step string
+		step, rest = cutStep(rest)
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func cutStep(path string) (step, rest string) {
+	path = strings.TrimPrefix(path, ".")
+	if !strings.HasPrefix(path, "[") {
+		if end := strings.IndexAny(path, ".["); end >= 0 {
+			return path[:end], path[end:]
+		}
+		return path, ""
+	}
+	var key strings.Builder
+	for i := 1; i < len(path); i++ {
+		switch {
+		case path[i] == ']':
+			return key.String(), path[i+1:]
+		case path[i] == '\\' && i+1 < len(path):
+			i++
+		}
+		key.WriteByte(path[i])
+	}
+	return key.String(), ""
+}
+
+// Within reports whether p is outer or lies under it, ignoring case.
+func (p Path) Within(outer Path) bool {
+	if len(p) < len(outer) || !strings.EqualFold(string(p[:len(outer)]), string(outer)) {
+		return false
+	}
+	return outer == "" || len(p) == len(outer) || p[len(outer)] == '.' || p[len(outer)] == '['
+}
+
+// Match reports whether p begins with the steps of pattern, ignoring case, where * stands for any one step. It
+// returns the steps that the stars took, and the rest of p.
+func (p Path) Match(pattern Path) (stars []string, rest Path, ok bool) {
+	path := string(p)
+	for wanted := string(pattern); wanted != ""; {
+		if path == "" {
+			return nil, "", false
+		}
+		var want, step string
+		want, wanted = cutStep(wanted)
+		step, path = cutStep(path)
+		if want == "*" {
+			stars = append(stars, step)
+		} else if !strings.EqualFold(want, step) {
+			return nil, "", false
+		}
+	}
+	return stars, Path(strings.TrimPrefix(path, ".")), true
+}

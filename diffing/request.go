@@ -1,0 +1,106 @@
+package diffing
+
+import (
+	"slices"
+
+	"aksdrift/internal/armid"
+)
+
+// Request is the body of a write. It is a wish and never a state: it omits defaults, and a PATCH looks like a PUT.
+// A nil *Request is one that the log does not have, and its methods work.
+type Request struct{ value Value }
+
+// ParseRequest reads the request of a write on a resource or child. It returns nil for one that cannot be read.
+func ParseRequest(resourceID string, body []byte) *Request {
+	root, err := parseBody(body)
+	if err != nil {
+		return nil
+	}
+	t, _ := targetOf(armid.Type(resourceID))
+	return &Request{Value{t.nest(root, armid.Name(resourceID)), t.root}}
+}
+
+// Get returns what the request asks for at a path of the top-level resource.
+func (r *Request) Get(path Path) Value {
+	if r == nil {
+		return Value{}
+	}
+	return r.value.Get(path)
+}
+
+// addressing holds the members by which a request only says what it is about.
+var addressing = []string{"id", "name", "type", "location", "etag"}
+
+// SetsOnly reports whether the request sets something, and nothing outside the paths given.
+func (r *Request) SetsOnly(paths []Reason) bool {
+	sets := false
+	for path, value := range r.Get("").Leaves("") {
+		switch {
+		case slices.ContainsFunc(paths, func(r Reason) bool { return path.Within(r.Path) }):
+			sets = true
+		case !slices.Contains(addressing, value.node.name) && (value.node.kind != kindObject || value.node.name != "properties"):
+			return false
+		}
+	}
+	return sets
+}
+
+// Masked lists the paths whose values the request hides, so that no response can show whether they changed.
+func (r *Request) Masked() []Reason {
+	var masked []Reason
+	for path, value := range r.Get("").Leaves("") {
+		if value.Hidden() {
+			masked = append(masked, Reason{path, Masked})
+		}
+	}
+	return masked
+}
+
+// Awaited lists the settings that the request names, even as {}, and that its response leaves out for now.
+func (r *Request) Awaited(response *State) []Reason {
+	var awaited []Reason
+	for name, value := range r.Get("properties").Items() {
+		path := Path("properties").Member(name)
+		if value.rules().late == lateSetting && response.Get(path).Len() == 0 {
+			awaited = append(awaited, Reason{path, Late})
+		}
+	}
+	return awaited
+}
+
+// HasLateSettings reports whether responses about the resource in s may leave out what a request set.
+func (s *State) HasLateSettings() bool {
+	return slices.ContainsFunc(s.kind.root.member("properties").distinctMembers(), func(f *field) bool { return f.late == lateSetting })
+}
+
+// The conditions of a selfMoving rule; any other names a sibling that must be set.
+const (
+	always      = "always"
+	unrequested = "unrequested"
+)
+
+// MovesByItself reports whether a path changes without any write, so that a write which happens to show the change
+// did not make it. The request is asked for only if it matters.
+func (s *State) MovesByItself(path Path, request func() *Request) bool {
+	if s == nil {
+		return false
+	}
+	parent, f := s.Get(""), s.kind.root
+	for rest := string(path); rest != ""; {
+		var step string
+		step, rest = cutStep(rest)
+		switch f = f.under(nil, step); f.selfMoving {
+		case "":
+		case always:
+			return true
+		case unrequested:
+			r := request()
+			return r != nil && r.Get(path[:len(path)-len(rest)]).IsZero()
+		default:
+			sibling := parent.Get(Path(f.selfMoving))
+			return sibling.Bool() || sibling.Len() > 0
+		}
+		parent = parent.step(step)
+	}
+	return false
+}

@@ -1,0 +1,35 @@
+type: Microsoft.ContainerService/managedClusters/agentPools
+itemOf: properties.agentPoolProfiles
+
+keys:
+  virtualMachineNodesStatus: size
+  virtualMachinesProfile.scale.{manual,autoscale}: size
+
+defaults:
+  "{enableAutoScaling,enableNodePublicIP,enableFIPS,enableEncryptionAtHost,enableUltraSSD,enableCustomCATrust}": false
+  "{scaleDownMode,scaleSetEvictionPolicy}": Delete
+  scaleSetPriority: Regular
+  spotMaxPrice: -1
+  osType: Linux
+  kubeletDiskType: OS
+  workloadRuntime: OCIContainer
+  upgradeStrategy: Rolling
+  upgradeSettings.maxUnavailable: "0"
+  upgradeSettings.nodeSoakDurationInMinutes: 0
+  securityProfile.{enableVTPM,enableSecureBoot}: false
+  securityProfile.sshAccess: LocalUser
+  artifactStreamingProfile.enabled: false
+
+late:
+  - virtualMachineNodesStatus
+selfMoving:
+  count: enableAutoScaling
+  virtualMachineNodesStatus: virtualMachinesProfile.scale.autoscale
+
+labels: [nodeLabels]
+caseless:
+  - vmSize
+  - virtualMachineNodesStatus[].size
+  - virtualMachinesProfile.scale.{manual,autoscale}[].size
+aliases:
+  orchestratorVersion: currentOrchestratorVersion

@@ -1,0 +1,101 @@
+# The rules for properties.agentPoolProfiles are in agentpools.yaml.
+type: Microsoft.ContainerService/managedClusters
+life: properties.resourceUID
+
+ordered:
+  - properties.networkProfile.{ipFamilies,podCidrs,serviceCidrs}
+
+defaults:
+  kind: Base
+  sku.name: Base
+  sku.tier: Free
+  properties.supportPlan: KubernetesOfficial
+  properties.publicNetworkAccess: Enabled
+  properties.{disableLocalAccounts,enablePodSecurityPolicy,enableFIPS,enableNamespaceResources}: false
+  properties.aadProfile.enableAzureRBAC: false
+  properties.addonProfiles.*.enabled: false
+  properties.apiServerAccessProfile.{enablePrivateCluster,enablePrivateClusterPublicFQDN,enableVnetIntegration,disableRunCommand}: false
+  properties.autoUpgradeProfile.upgradeChannel: none
+  properties.autoUpgradeProfile.nodeOSUpgradeChannel: NodeImage
+  properties.{oidcIssuerProfile,hostedSystemProfile,aiToolchainOperatorProfile,podIdentityProfile,metricsProfile.costAnalysis,ingressProfile.webAppRouting}.enabled: false
+  properties.azureMonitorProfile.{metrics,containerInsights}.enabled: false
+  properties.securityProfile.{workloadIdentity,imageCleaner,azureKeyVaultKms,defender.securityMonitoring}.enabled: false
+  properties.workloadAutoScalerProfile.{keda,verticalPodAutoscaler}.enabled: false
+  properties.workloadAutoScalerProfile.verticalPodAutoscaler.addonAutoscaling: Unspecified
+  properties.storageProfile.{diskCSIDriver,fileCSIDriver,snapshotController}.enabled: true
+  properties.storageProfile.blobCSIDriver.enabled: false
+  properties.storageProfile.diskCSIDriver.version: v1
+  properties.bootstrapProfile.artifactSource: Direct
+  properties.nodeProvisioningProfile.mode: Manual
+  properties.nodeProvisioningProfile.defaultNodePools: Auto
+  properties.nodeResourceGroupProfile.restrictionLevel: Unrestricted
+  properties.upgradeSettings.overrideSettings.forceUpgrade: false
+  properties.windowsProfile.enableCSIProxy: true
+  properties.networkProfile.ipFamilies: [IPv4]
+  properties.networkProfile.networkPolicy: none
+  properties.networkProfile.networkDataplane: azure
+  properties.networkProfile.outboundType: loadBalancer
+  properties.networkProfile.podLinkLocalAccess: IMDS
+  properties.networkProfile.advancedNetworking.enabled: false
+  properties.networkProfile.loadBalancerProfile.allocatedOutboundPorts: 0
+  properties.networkProfile.loadBalancerProfile.idleTimeoutInMinutes: 30
+  properties.networkProfile.loadBalancerProfile.backendPoolType: nodeIPConfiguration
+  properties.networkProfile.loadBalancerProfile.clusterServiceLoadBalancerHealthProbeMode: ServiceNodePort
+  properties.networkProfile.loadBalancerProfile.managedOutboundIPs.countIPv6: 0
+  properties.networkProfile.natGatewayProfile.idleTimeoutInMinutes: 4
+  properties.autoScalerProfile.expander: random
+  properties.autoScalerProfile.{scan-interval,scale-down-delay-after-delete}: 10s
+  properties.autoScalerProfile.{scale-down-delay-after-add,scale-down-unneeded-time}: 10m
+  properties.autoScalerProfile.scale-down-delay-after-failure: 3m
+  properties.autoScalerProfile.scale-down-unready-time: 20m
+  properties.autoScalerProfile.scale-down-utilization-threshold: "0.5"
+  properties.autoScalerProfile.max-graceful-termination-sec: "600"
+  properties.autoScalerProfile.max-node-provision-time: 15m
+  properties.autoScalerProfile.max-empty-bulk-delete: "10"
+  properties.autoScalerProfile.max-total-unready-percentage: "45"
+  properties.autoScalerProfile.ok-total-unready-count: "3"
+  properties.autoScalerProfile.new-pod-scale-up-delay: 0s
+  properties.autoScalerProfile.{balance-similar-node-groups,skip-nodes-with-local-storage}: "false"
+  properties.autoScalerProfile.skip-nodes-with-system-pods: "true"
+  properties.autoScalerProfile.{daemonset-eviction-for-empty-nodes,ignore-daemonsets-utilization}: false
+  properties.autoScalerProfile.daemonset-eviction-for-occupied-nodes: true
+
+follows:
+  properties.addonProfiles.*.identity: enabled
+  properties.ingressProfile.webAppRouting.identity: enabled
+  properties.networkProfile.podCidrs: podCidr
+  properties.networkProfile.serviceCidrs: serviceCidr
+late:
+  - identity.userAssignedIdentities.*.{clientId,principalId}
+  - properties.identityProfile
+  - properties.addonProfiles.*.identity
+  - properties.ingressProfile.webAppRouting.identity
+  - properties.networkProfile.{loadBalancerProfile,natGatewayProfile}.effectiveOutboundIPs
+lateSettings:
+  - properties.autoScalerProfile
+selfMoving:
+  properties.addonProfiles.*: unrequested
+
+presence:
+  - identity.userAssignedIdentities.*
+caseless:
+  - properties.{nodeResourceGroup,fqdn,azurePortalFQDN,privateFQDN}
+  - properties.aadProfile.adminGroupObjectIDs[]
+  - properties.autoScalerProfile.{balance-similar-node-groups,skip-nodes-with-local-storage,skip-nodes-with-system-pods}
+spellings:
+  properties.apiServerAccessProfile.authorizedIPRanges[]: address
+  properties.addonProfiles.azureKeyvaultSecretsProvider.config.rotationPollInterval: duration
+  properties.autoScalerProfile.{scan-interval,new-pod-scale-up-delay,max-node-provision-time}: duration
+  properties.autoScalerProfile.scale-down-{delay-after-add,delay-after-delete,delay-after-failure,unneeded-time,unready-time}: duration
+  properties.autoScalerProfile.scale-down-utilization-threshold: number
+  properties.upgradeSettings.overrideSettings.until: time
+synonyms:
+  sku.name: {basic: base}
+  sku.tier: {paid: standard}
+aliases:
+  properties.kubernetesVersion: currentKubernetesVersion
+
+erratic:
+  - properties.controlPlanePluginProfiles
+  # Versions that do not know overlay networking leave its range out.
+  - properties.networkProfile.{podCidr,podCidrs}

@@ -1,0 +1,16 @@
+type: Microsoft.Network/networkSecurityGroups
+life: properties.resourceGuid
+children:
+  securityRules: properties.securityRules
+
+defaults:
+  properties.flushConnection: false
+derived:
+  - properties.{securityRules,defaultSecurityRules}[].type
+# An association is made on the other resource, and losing one is a real change here.
+selfMoving:
+  properties.{networkInterfaces,subnets,flowLogs}: always
+caseless:
+  - properties.securityRules[].properties.{source,destination}AddressPrefix
+spellings:
+  properties.securityRules[].properties.{source,destination}{AddressPrefix,AddressPrefixes[]}: address

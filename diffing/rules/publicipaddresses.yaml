@@ -1,0 +1,22 @@
+type: Microsoft.Network/publicIPAddresses
+life: properties.resourceGuid
+
+keys:
+  properties.ipTags: ipTagType
+defaults:
+  sku.tier: Regional
+  properties.idleTimeoutInMinutes: 4
+  properties.publicIPAddressVersion: IPv4
+  properties.ddosSettings.protectionMode: VirtualNetworkInherited
+follows:
+  properties.dnsSettings.fqdn: domainNameLabel
+late:
+  - properties.{ipAddress,ipConfiguration}
+selfMoving:
+  properties.{ipConfiguration,natGateway}: always
+caseless:
+  - properties.dnsSettings.{fqdn,reverseFqdn}
+
+sentEarly:
+  - sku.tier
+  - properties.ipTags

@@ -1,0 +1,89 @@
+package diffing
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// savedState is the stored form of a State. Seals hold it, so it must stay readable: it names API versions rather
+// than their positions in a catalog that will grow.
+type savedState struct {
+	Type     string      `json:"type"`
+	Resource Value       `json:"resource"`
+	Lenses   []savedLens `json:"views"`
+	Notes    []savedNote `json:"notes,omitempty"`
+}
+
+type savedLens struct {
+	Time     int64    `json:"time"`
+	Stated   string   `json:"stated,omitempty"`
+	Versions []string `json:"versions"`
+	Scope    Path     `json:"scope,omitempty"`
+	Early    bool     `json:"early,omitempty"`
+	Origin   origin   `json:"origin,omitempty"`
+}
+
+// savedNote belongs to the node with this number, counting in document order.
+type savedNote struct {
+	Node int    `json:"node"`
+	Born int64  `json:"born,omitempty"`
+	Hold *hold  `json:"hold,omitempty"`
+	Cut  string `json:"cut,omitempty"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (s *State) MarshalJSON() ([]byte, error) {
+	saved := savedState{Type: s.kind.name, Resource: s.Get("")}
+	for _, l := range s.lenses {
+		var versions []string
+		for i, version := range s.kind.versions {
+			if l.versions.has(i) {
+				versions = append(versions, version)
+			}
+		}
+		saved.Lenses = append(saved.Lenses, savedLens{l.time, l.stated, versions, l.scope, l.early, l.origin})
+	}
+	for i, n := range inOrder(nil, s.root) {
+		if n.hidden() && n.text != Masked {
+			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.hold, n.text})
+		} else if n.note != (note{}) {
+			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.hold, ""})
+		}
+	}
+	return json.Marshal(saved)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *State) UnmarshalJSON(data []byte) error {
+	var saved savedState
+	if err := json.Unmarshal(data, &saved); err != nil {
+		return err
+	}
+	t, _ := targetOf(saved.Type)
+	*s = State{kind: t.resourceType, root: orEmpty(saved.Resource.node, kindObject)}
+	for _, l := range saved.Lenses {
+		versions := t.versionsWhere(func(v string) bool { return slices.Contains(l.Versions, v) })
+		s.lenses = append(s.lenses, lens{l.Time, l.Stated, versions, l.Scope, l.Early, l.Origin})
+	}
+	nodes := inOrder(nil, s.root)
+	for _, saved := range saved.Notes {
+		if saved.Node < 0 || saved.Node >= len(nodes) {
+			return fmt.Errorf("a saved state has a note on value %d of %d", saved.Node, len(nodes))
+		}
+		n := nodes[saved.Node]
+		n.note = note{saved.Hold, saved.Born}
+		if saved.Cut != "" {
+			n.text = saved.Cut
+		}
+	}
+	return nil
+}
+
+func inOrder(nodes []*node, n *node) []*node {
+	nodes = append(nodes, n)
+	for i := range n.kids {
+		nodes = inOrder(nodes, &n.kids[i])
+	}
+	return nodes
+}

@@ -1,0 +1,147 @@
+package diffing
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"aksdrift/internal/armid"
+)
+
+// resourceType is a top-level type with its children.
+type resourceType struct {
+	name     string
+	root     *field
+	versions []string
+	life     Path
+	children map[string]childType // by the lower-cased last segment of their type
+}
+
+// childType says where a child resource shows in its parent.
+type childType struct {
+	list Path
+	// lifted tells that the item is the child's properties plus its name, rather than the whole child.
+	lifted bool
+}
+
+const anywhereFile = "anywhere.yaml"
+
+var (
+	anywhereOnce  sync.Once
+	anywhereField field
+)
+
+// anywhere returns the rules that go by a member's name alone, at any depth outside users' data.
+func anywhere() *field {
+	anywhereOnce.Do(func() {
+		// The empty map of other members keeps the rules from consulting themselves.
+		anywhereField.others = &field{}
+		file := must(readRuleFile(anywhereFile))
+		file.apply(&anywhereField)
+	})
+	return &anywhereField
+}
+
+// resourceTypes holds a loader for each top-level type, since most runs need the catalog of only one or two.
+var resourceTypes = sync.OnceValue(func() map[string]func() *resourceType {
+	files := map[string][]ruleFile{}
+	for _, entry := range must(ruleFiles.ReadDir("rules")) {
+		if entry.Name() != anywhereFile {
+			file := must(readRuleFile(entry.Name()))
+			top := strings.Join(strings.Split(file.Type, "/")[:2], "/")
+			files[top] = append(files[top], file)
+		}
+	}
+	loaders := map[string]func() *resourceType{}
+	for name := range files {
+		loaders[name] = sync.OnceValue(func() *resourceType { return must(loadType(name, files[name])) })
+	}
+	return loaders
+})
+
+func loadType(name string, files []ruleFile) (*resourceType, error) {
+	t := &resourceType{name: name, root: &field{}, children: map[string]childType{}}
+	if err := t.loadCatalog(); err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if file.ItemOf != "" {
+			list := t.root.at(file.ItemOf)[0]
+			list.child = true
+			t.children[armid.Name(file.Type)] = childType{file.ItemOf, true}
+			file.apply(list.items())
+			continue
+		}
+		t.life = file.Life
+		for segment, list := range file.Children {
+			t.children[strings.ToLower(segment)] = childType{list: list}
+		}
+		file.apply(t.root)
+	}
+	return t, nil
+}
+
+// target is the resource or child that an ID or a type addresses.
+type target struct {
+	*resourceType
+	child *childType
+}
+
+// targetOf falls back on a type of which nothing is known, and then reports false.
+func targetOf(typeName string) (target, bool) {
+	parts := strings.Split(strings.ToLower(typeName), "/")
+	if len(parts) == 2 || len(parts) == 3 {
+		if load := resourceTypes()[parts[0]+"/"+parts[1]]; load != nil {
+			t := load()
+			if len(parts) == 2 {
+				return target{resourceType: t}, true
+			}
+			if child, ok := t.children[parts[2]]; ok {
+				return target{t, &child}, true
+			}
+		}
+	}
+	return target{resourceType: &resourceType{root: plainField}}, false
+}
+
+// document returns the field of the target's own document.
+func (t target) document() *field {
+	if t.child == nil {
+		return t.root
+	}
+	item := t.root.find(t.child.list).items()
+	if !t.child.lifted {
+		return item
+	}
+	return &field{members: map[string]*field{"properties": item}, cataloged: true, versions: item.versions}
+}
+
+// find returns the field at a path of a document.
+func (f *field) find(path Path) *field {
+	for _, step := range path.Steps() {
+		f = f.under(nil, step)
+	}
+	return f
+}
+
+// Types returns the audited top-level resource types, lower-cased.
+func Types() []string { return slices.Sorted(maps.Keys(resourceTypes())) }
+
+// Audited reports whether the resource, or child resource, with this ID is compared.
+func Audited(resourceID string) bool {
+	_, ok := targetOf(armid.Type(resourceID))
+	return ok
+}
+
+// PathOf returns where a child shows in its parent, such as properties.agentPoolProfiles[spot] for
+// agentPools/spot. It returns the empty path for any other ID.
+func PathOf(resourceID string) Path {
+	if armid.Root(resourceID) == resourceID {
+		return ""
+	}
+	if t, _ := targetOf(armid.Type(resourceID)); t.child != nil {
+		return t.child.list.Item(armid.Name(resourceID))
+	}
+	return ""
+}

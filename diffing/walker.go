@@ -1,0 +1,188 @@
+package diffing
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// walker folds what is seen into what is known, and sorts every difference on the way.
+type walker struct {
+	known, seen lenses
+	// history is known with the lenses of change records, which may have supplied the latest value.
+	history lenses
+	base    Path // where the walk began
+	path    []step
+	result  Result
+}
+
+type step struct {
+	name string
+	item bool
+}
+
+// place is what a path inherits from its ancestors.
+type place struct {
+	versions *versionSet // those that show the nearest ancestor in the catalog
+	child    Path        // the child resource that the path lies in
+	born     int64       // when the nearest list item appeared
+	lastSeen int64       // set under a value that recent views could not show
+	// The objects that hold the path, for rules that consult a sibling.
+	knownParent, seenParent *node
+}
+
+func newWalker(known, seen lenses) *walker {
+	return &walker{known: known.whole(), history: known, seen: seen}
+}
+
+// fold returns the value to keep, given the known value a and the seen value b; nil stands for an absent one.
+func (w *walker) fold(f *field, a, b *node, at place) *node {
+	if a != nil && b != nil && identical(a, b) {
+		return a
+	}
+	if f.cataloged {
+		at.versions = &f.versions
+	}
+	if a.held() {
+		at.lastSeen = a.note.hold.Since
+	}
+	switch {
+	case b == nil && !w.seen.cover(at.child, 0):
+		return a
+	case a == nil && !w.known.cover(at.child, at.born):
+		return b
+	case f.noise != "":
+		if !sameJSON(a, b) {
+			w.suppress(f.noise)
+		}
+		return b
+	case a.hidden() || b.hidden():
+		return w.foldHidden(f, a, b, at)
+	}
+	emptyA, emptyB := f.empty(a), f.empty(b)
+	switch {
+	case emptyA && emptyB:
+		if !a.held() && (a == nil || b == nil || !sameJSON(a, b)) {
+			w.suppress(Empty)
+		}
+		return b
+	case emptyB:
+		return w.foldVanished(f, a, b, at)
+	case emptyA:
+		return w.foldAppeared(f, a, b, at)
+	}
+	changes := len(w.result.Changes)
+	kept := w.foldValues(f, a, b, at)
+	if a.held() && !b.held() && len(w.result.Changes) == changes && a.note.hold.Reason != Masked {
+		w.suppress(a.note.hold.Reason)
+	}
+	return kept
+}
+
+// foldValues compares two values that both sides show.
+func (w *walker) foldValues(f *field, a, b *node, at place) *node {
+	switch {
+	case a.kind == kindObject && b.kind == kindObject:
+		return w.foldObjects(f, a, b, at)
+	case a.kind == kindArray && b.kind == kindArray && !f.ordered:
+		return w.foldLists(f, a, b, at)
+	case sameJSON(a, b):
+	case f.sameValue(a, b):
+		w.suppress(respelled(a, b))
+	case f.aliasOf != "" && aliases(a.text, b.text) && !moved(at.knownParent.member(f.aliasOf), at.seenParent.member(f.aliasOf)):
+		w.suppress(Spelling)
+	default:
+		w.change(f, a, b, at)
+	}
+	return b
+}
+
+func respelled(a, b *node) string {
+	if strings.EqualFold(string(appendJSON(nil, a)), string(appendJSON(nil, b))) {
+		return Case
+	}
+	return Spelling
+}
+
+func moved(a, b *node) bool { return !a.absent() && !b.absent() && !sameJSON(a, b) }
+
+func (w *walker) foldObjects(f *field, a, b *node, at place) *node {
+	out := &node{kind: kindObject, kids: make([]node, 0, len(b.kids)), note: note{hold: b.note.hold, born: a.note.born}}
+	at.knownParent, at.seenParent = a, b
+	changes := len(w.result.Changes)
+	visit := func(name string, known, seen *node) {
+		w.path = append(w.path, step{name: name})
+		if known != nil && known.name != name {
+			w.suppress(Case)
+		}
+		if kept := w.fold(f.member(name), known, seen, at); kept != nil {
+			out.kids = append(out.kids, *kept)
+			out.kids[len(out.kids)-1].name = name
+		}
+		w.path = w.path[:len(w.path)-1]
+	}
+	pairs := pairMembers(a, b, f.userData != exactKeys)
+	for i := range b.kids {
+		visit(b.kids[i].name, pairs.partner(a, i), &b.kids[i])
+	}
+	for i := range pairs.unpaired() {
+		visit(a.kids[i].name, &a.kids[i], nil)
+	}
+	for _, follower := range f.follows {
+		w.demote(follower, changes)
+	}
+	return out
+}
+
+// demote sets a follower's changes aside if its leader has changed too.
+func (w *walker) demote(f follower, from int) {
+	if len(w.result.Changes) == from {
+		return
+	}
+	recent, here := w.result.Changes[from:], w.here()
+	under := func(name string) func(Change) bool {
+		return func(c Change) bool { return c.Path.Within(here.Member(name)) }
+	}
+	if slices.ContainsFunc(recent, under(f.leader)) && slices.ContainsFunc(recent, under(f.name)) {
+		w.result.Changes = w.result.Changes[:from+len(slices.DeleteFunc(recent, under(f.name)))]
+		w.result.Suppressed = append(w.result.Suppressed, Reason{here.Member(f.name), Derived})
+	}
+}
+
+func (w *walker) here() Path {
+	path := w.base
+	for _, s := range w.path {
+		if s.item {
+			path = path.Item(s.name)
+		} else {
+			path = path.Member(s.name)
+		}
+	}
+	return path
+}
+
+func (w *walker) suppress(reason string) {
+	w.result.Suppressed = append(w.result.Suppressed, Reason{w.here(), reason})
+}
+
+func (w *walker) unknown(reason string) {
+	w.result.Unknown = append(w.result.Unknown, Reason{w.here(), reason})
+}
+
+func (w *walker) change(f *field, a, b *node, at place) {
+	w.result.Changes = append(w.result.Changes, Change{w.here(), valueOf(f, a), valueOf(f, b), at.lastSeen})
+}
+
+// hold returns a copy of a that is marked as last seen by the latest known view.
+func (w *walker) hold(a *node, reason string, at place) *node {
+	if a.held() {
+		return a
+	}
+	var held node
+	if a != nil {
+		held = *a
+	}
+	last := w.history.latest(at.child)
+	held.note.hold = &hold{Since: cmp.Or(at.lastSeen, w.known.latest(at.child).time, last.time), Version: last.stated, Reason: reason}
+	return &held
+}
