@@ -40,6 +40,9 @@ type ruleFile struct {
 	Synonyms  map[string]map[string]string `yaml:"synonyms"`
 	Aliases   map[string]string            `yaml:"aliases"`
 
+	ReadOnly []string       `yaml:"readOnly"`
+	Unset    map[string]any `yaml:"unset"`
+
 	SentEarly []string `yaml:"sentEarly"`
 	Erratic   []string `yaml:"erratic"`
 	Secrets   []string `yaml:"secrets"`
@@ -83,6 +86,8 @@ func (r *ruleFile) apply(root *field) {
 	mark(r.SentEarly, func(f *field) { f.sentEarly = true })
 	mark(r.Erratic, func(f *field) { f.erratic = true })
 	mark(r.Secrets, func(f *field) { f.secret = true })
+	mark(r.ReadOnly, func(f *field) { f.readOnly = true })
+	markEach(mark, r.Unset, func(f *field, value any) { f.unset = nodeOf(value) })
 	markEach(mark, r.Keys, func(f *field, keys string) { f.keys = strings.Fields(keys) })
 	markEach(mark, r.Defaults, func(f *field, value any) { f.byDefault = nodeOf(value) })
 	markEach(mark, r.SelfMoving, func(f *field, when string) { f.selfMoving = when })

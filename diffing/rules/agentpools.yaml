@@ -26,6 +26,10 @@ selfMoving:
   count: enableAutoScaling
   virtualMachineNodesStatus: virtualMachinesProfile.scale.autoscale
 
+readOnly: [nodeImageVersion, virtualMachineNodesStatus, status]
+unset:
+  osDiskSizeGB: 0
+
 labels: [nodeLabels]
 caseless:
   - vmSize

@@ -14,6 +14,8 @@ defaults:
   properties.{disableLocalAccounts,enablePodSecurityPolicy,enableFIPS,enableNamespaceResources}: false
   properties.aadProfile.enableAzureRBAC: false
   properties.addonProfiles.*.enabled: false
+  properties.addonProfiles.omsagent.config.useAADAuth: "false"
+  properties.addonProfiles.azureKeyvaultSecretsProvider.config.enableSecretRotation: "false"
   properties.apiServerAccessProfile.{enablePrivateCluster,enablePrivateClusterPublicFQDN,enableVnetIntegration,disableRunCommand}: false
   properties.autoUpgradeProfile.upgradeChannel: none
   properties.autoUpgradeProfile.nodeOSUpgradeChannel: NodeImage
@@ -81,6 +83,7 @@ presence:
 caseless:
   - properties.{nodeResourceGroup,fqdn,azurePortalFQDN,privateFQDN}
   - properties.aadProfile.adminGroupObjectIDs[]
+  - properties.addonProfiles.omsagent.config.useAADAuth
   - properties.autoScalerProfile.{balance-similar-node-groups,skip-nodes-with-local-storage,skip-nodes-with-system-pods}
 spellings:
   properties.apiServerAccessProfile.authorizedIPRanges[]: address
