@@ -24,6 +24,8 @@ type Actor struct {
 	ID   string    `json:"id"`
 	Name string    `json:"name"`
 	Kind ActorKind `json:"kind"`
+	// AppID is the client's or application's ID.
+	AppID string `json:"appId,omitempty"`
 }
 
 const (
@@ -39,20 +41,23 @@ var clients = map[string]string{
 
 // actor names a caller by its own claims. Links may show later that an application is a cluster's identity.
 func (c Caller) actor() Actor {
+	a := Actor{ID: c.ID, AppID: strings.ToLower(c.AppID)}
 	switch {
-	case strings.EqualFold(c.AppID, aksAppID) || strings.EqualFold(c.ID, aksCaller):
-		return Actor{cmp.Or(c.ID, aksCaller), "AKS service", ActorPlatform}
+	case a.AppID == aksAppID || strings.EqualFold(c.ID, aksCaller):
+		a.ID, a.Name, a.Kind = cmp.Or(c.ID, aksCaller), "AKS service", ActorPlatform
 	case c.ID == "":
-		return Actor{Kind: ActorUnknown}
+		a.Kind = ActorUnknown
 	case armid.Type(c.Identity) == armid.TypeCluster:
-		return Actor{c.ID, "identity of cluster " + strings.ToLower(armid.Name(c.Identity)), ActorCluster}
+		a.Name, a.Kind = "identity of cluster "+strings.ToLower(armid.Name(c.Identity)), ActorCluster
 	case c.Identity != "":
-		return Actor{c.ID, "managed identity " + armid.Name(c.Identity), ActorApp}
+		a.Name, a.Kind = "managed identity "+armid.Name(c.Identity), ActorApp
 	case c.Type == "user" || c.Type == "" && strings.Contains(c.ID, "@"):
-		if client := cmp.Or(clients[strings.ToLower(c.AppID)], c.Client); client != "" {
-			return Actor{c.ID, c.ID + " (" + client + ")", ActorUser}
+		a.Name, a.Kind = c.ID, ActorUser
+		if client := cmp.Or(clients[a.AppID], c.Client); client != "" {
+			a.Name += " (" + client + ")"
 		}
-		return Actor{c.ID, c.ID, ActorUser}
+	default:
+		a.Name, a.Kind = "application "+c.ID, ActorApp
 	}
-	return Actor{c.ID, "application " + c.ID, ActorApp}
+	return a
 }

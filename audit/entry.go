@@ -29,14 +29,13 @@ const (
 
 // The reasons for the verdict Unknown. A body that could not be read gives its own: "truncated" or "masked".
 const (
-	ReasonNoBody        = "no-body"            // the log has no body, and no states on both sides
-	ReasonSeveralWrites = "several-writes"     // the states on both sides span other writes too
-	ReasonRunning       = "running"            // the log shows no end yet
-	ReasonUnseen        = "unseen"             // the request sets only paths that cannot be seen
-	ReasonLate          = "late"               // the response leaves out a setting that the request names
-	ReasonNoChange      = "no-change-recorded" // change records cover the time and tell of nothing
-	ReasonPending       = "pending"            // a change record may still arrive
-	ReasonNotCompared   = "not-compared"       // a context entry
+	ReasonNoBody      = "no-body"            // the log has no body, and no two states have this write alone between them
+	ReasonRunning     = "running"            // the log shows no end yet
+	ReasonUnseen      = "unseen"             // the request sets only paths that cannot be seen
+	ReasonLate        = "late"               // the response leaves out a setting that the request names
+	ReasonNoChange    = "no-change-recorded" // change records cover the time and tell of nothing
+	ReasonPending     = "pending"            // a change record may still arrive
+	ReasonNotCompared = "not-compared"       // a context entry
 )
 
 // Entry is one write or action, or one change that no write explains.

@@ -1,0 +1,109 @@
+package audit
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+
+	"aksdrift/diffing"
+)
+
+// maxParsed bounds the documents that one replay keeps parsed. Writers alternate between a few, and move on.
+const maxParsed = 64
+
+// bodies loads and parses each distinct body once.
+type bodies struct {
+	load     func(key [sha256.Size]byte) (*diffing.Body, error)
+	parsed   map[parsedKey]parsed
+	hasMasks map[[sha256.Size]byte]bool
+	err      error // the first failure to load
+}
+
+type parsedKey struct {
+	body  [sha256.Size]byte
+	scope diffing.Path
+}
+
+type parsed struct {
+	state *diffing.State
+	fault string
+}
+
+func (b *bodies) fetch(body *diffing.Body) *diffing.Body {
+	if body.Data != nil || body.Fault != "" {
+		return body
+	}
+	loaded, err := b.load(body.Key)
+	if err != nil || loaded == nil {
+		b.err = errors.Join(b.err, err)
+		return &diffing.Body{Fault: ReasonNoBody}
+	}
+	return loaded
+}
+
+// view returns a document as read in some way, or else why it cannot be read.
+func (b *bodies) view(resource string, body *diffing.Body, view diffing.View) (*diffing.State, string) {
+	key := parsedKey{body.Key, diffing.PathOf(resource)}
+	p, ok := b.parsed[key]
+	if !ok {
+		if body = b.fetch(body); body.Fault != "" {
+			p.fault = body.Fault
+		} else {
+			var err error
+			p.state, err = diffing.Parse(resource, body.Data, view)
+			if unreadable, ok := errors.AsType[*diffing.UnreadableError](err); ok {
+				p.fault = unreadable.Reason
+			}
+		}
+		if len(b.parsed) >= maxParsed {
+			clear(b.parsed)
+		}
+		b.parsed[key] = p
+	}
+	if p.state == nil {
+		return nil, p.fault
+	}
+	return p.state.As(view), ""
+}
+
+func (b *bodies) read(s *step) *diffing.State {
+	if s.read.Body == nil {
+		return nil
+	}
+	state, _ := b.view(s.read.Resource, s.read.Body, diffing.View{Time: int64(s.time), APIVersion: s.apiVersion})
+	return state
+}
+
+// response returns the state that a write which did not fail was answered with, or else why there is none.
+func (b *bodies) response(w *write) (state *diffing.State, fault string) {
+	if !w.puts() || w.failed {
+		return nil, ""
+	}
+	for _, row := range w.responses() {
+		view := diffing.View{Time: int64(w.entry.Time), APIVersion: w.entry.APIVersion, Early: row.Status != Succeeded}
+		if state, fault = b.view(w.entry.Resource, row.Response, view); state != nil {
+			break
+		}
+	}
+	return state, fault
+}
+
+func (b *bodies) request(w *write) *diffing.Request {
+	if w == nil || w.request == nil {
+		return nil
+	}
+	return diffing.ParseRequest(w.entry.Resource, b.fetch(w.request).Data)
+}
+
+// requestHasMask spares parsing the many requests that hide nothing.
+func (b *bodies) requestHasMask(w *write) bool {
+	if w.request == nil {
+		return false
+	}
+	masked, ok := b.hasMasks[w.request.Key]
+	if !ok {
+		masked = bytes.Contains(b.fetch(w.request).Data, []byte(`******"`))
+		b.hasMasks[w.request.Key] = masked
+	}
+	return masked
+}

@@ -1,0 +1,161 @@
+package audit
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/diffing"
+)
+
+// Rules is the version of the rules that Judge applies, those of package diffing included. Raise it whenever the
+// same evidence would get another judgement.
+const Rules = 1
+
+const (
+	// settleWindow is how long after a write's end a read still decides it.
+	settleWindow = time.Hour
+	// Reach is how far back from its own time a piece of evidence can alter a judgement. A checkpoint holds for
+	// new evidence that is at least this much later.
+	Reach = maxSpan + 2*settleWindow
+)
+
+// History is the evidence on one top-level resource and its children, in any order.
+type History struct {
+	// Key is as HistoryOf gives it.
+	Key string
+	// Checkpoint is from an earlier Judgement, or nil. With one, evidence from before its time is ignored.
+	Checkpoint []byte
+	Events     []Event
+	// Snapshots hold only this history's reads.
+	Snapshots []Snapshot
+	Records   []Record
+	// Body loads a body that the evidence names by key alone. It returns nil for one that is not stored.
+	Body func(key [sha256.Size]byte) (*diffing.Body, error)
+}
+
+// Judgement is what a History comes to.
+type Judgement struct {
+	// Entries are those since the history's checkpoint, in time order.
+	Entries []Entry
+	// State is the last known one, and nil where the resource is gone or was never seen.
+	State *diffing.State
+	// Gone tells that the resource was deleted last.
+	Gone  bool
+	Links []Link
+	// Pool is the agent pool that a scale set runs.
+	Pool string
+	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
+	Checkpoint     []byte
+	CheckpointTime Time
+}
+
+// Judge replays a history, and saves a checkpoint at the last midnight up to saveBy that no open question crosses.
+func Judge(h History, saveBy Time) (Judgement, error) {
+	j := &judge{key: h.Key, observedAt: map[Time]int{}}
+	j.bodies = bodies{load: h.Body, parsed: map[parsedKey]parsed{}, hasMasks: map[[sha256.Size]byte]bool{}}
+	if err := j.resume(&h); err != nil {
+		return Judgement{}, fmt.Errorf("read the checkpoint of %s: %w", h.Key, err)
+	}
+	writes := groupRows(h.Events)
+	j.steps = plan(writes, h)
+	saver := newSaver(j, saveBy)
+	for j.next = 0; j.next < len(j.steps); j.next++ {
+		if s := j.steps[j.next]; !s.done {
+			saver.consider(j)
+			j.take(s)
+		}
+	}
+	saver.consider(j)
+	if j.bodies.err != nil {
+		return Judgement{}, j.bodies.err
+	}
+
+	j.linkState()
+	result := Judgement{Entries: j.observed, State: j.State, Gone: j.Gone, Links: j.Links, Pool: poolOf(h.Key, j.State)}
+	for _, w := range writes {
+		result.Entries = append(result.Entries, w.conclude())
+	}
+	slices.SortFunc(result.Entries, CompareEntries)
+	var err error
+	result.Checkpoint, result.CheckpointTime, err = saver.encode(j)
+	return result, err
+}
+
+// CompareEntries orders entries by time, and those of one instant by ID.
+func CompareEntries(a, b Entry) int {
+	return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.ID, b.ID))
+}
+
+// judge takes one history's steps in turn.
+type judge struct {
+	memory
+	key    string
+	bodies bodies
+	steps  []*step
+	next   int     // the step being taken; later ones may be done already
+	latest Time    // of any step done
+	taken  []taken // from the checkpoint that replay began at
+
+	observed   []Entry
+	observedAt map[Time]int
+	// unfinished tells that a write's response was left aside because nothing shows that the write is over.
+	unfinished bool
+}
+
+// memory is all that the steps so far leave to those that follow.
+type memory struct {
+	State  *diffing.State `json:"state,omitempty"`
+	Gone   bool           `json:"gone,omitempty"`
+	Recent suspects       `json:"writes,omitempty"`
+	Links  []Link         `json:"links,omitempty"`
+}
+
+func (j *judge) take(s *step) {
+	j.mark(s)
+	switch s.kind {
+	case stepBegin:
+		j.begin(s.write)
+	case stepRemove:
+		j.remove(s.write, s.time)
+	case stepRead:
+		j.read(s)
+	case stepRecord:
+		j.record(s)
+	}
+}
+
+func (j *judge) mark(s *step) { s.done, j.latest = true, max(j.latest, s.time) }
+
+// ahead returns the steps after the one being taken.
+func (j *judge) ahead() []*step { return j.steps[j.next+1:] }
+
+// observe adds an entry that no write explains, and returns it for the caller to complete at once.
+func (j *judge) observe(resource string, at Time, verdict Verdict) *Entry {
+	id := entryID(strings.ToLower(resource), itoa(at), itoa(j.observedAt[at]))
+	j.observedAt[at]++
+	j.observed = append(j.observed, Entry{
+		ID: id, Kind: KindObserved, Time: at, End: at, Resource: resource, Verdict: verdict, Actor: Actor{Kind: ActorUnknown},
+	})
+	return &j.observed[len(j.observed)-1]
+}
+
+// fold takes a document into the state.
+func (j *judge) fold(view *diffing.State) diffing.Result {
+	next, result := j.State.Fold(view)
+	if result.NewLife {
+		j.linkState()
+	}
+	j.State, j.Gone = next, false
+	j.linkChanges(result.Changes)
+	return result
+}
+
+// endLife forgets a resource that is gone; nothing is compared across lives.
+func (j *judge) endLife() {
+	j.linkState()
+	j.State, j.Gone, j.Recent = nil, true, nil
+}

@@ -1,0 +1,164 @@
+package audit
+
+import (
+	"slices"
+	"strconv"
+
+	"aksdrift/diffing"
+)
+
+// record takes in one of Resource Graph's change records.
+func (j *judge) record(s *step) {
+	j.expire(s.time)
+	switch r := s.record; r.Type {
+	case RecordDelete:
+		if !j.Gone && j.State == nil && len(j.Recent) == 0 {
+			j.observe(r.Resource, s.time, Deleted).Actor = r.Caller.actor()
+			j.endLife()
+		}
+		j.vanish(r.Resource, s.time, r.Caller)
+	case RecordCreate:
+		j.create(s)
+	case RecordUpdate:
+		if !j.Gone || len(j.Recent) > 0 {
+			j.update(s, s.time)
+		}
+	}
+}
+
+func (j *judge) create(s *step) {
+	for _, w := range s.owners {
+		if w.puts() && w.scope == "" && !w.failed && !w.knew {
+			w.entry.Verdict = Created
+			for i := range j.Recent {
+				j.Recent[i].Made = j.Recent[i].Made || j.Recent[i].write == w
+			}
+			return
+		}
+	}
+	if !j.State.Knows("") {
+		j.observe(s.record.Resource, s.time, Created).Actor = s.record.Caller.actor()
+		j.Gone = false
+	}
+}
+
+func (j *judge) apply(s *step) diffing.Result {
+	var result diffing.Result
+	j.State, result = j.State.Apply(j.key, s.record.Edits, int64(s.time))
+	j.Gone = false
+	j.linkChanges(result.Changes)
+	return result
+}
+
+// update lays the changes of a record to the write that it belongs to, or else to an observed entry.
+func (j *judge) update(s *step, at Time) {
+	j.seed()
+	result := j.apply(s)
+	owners := s.owners
+	if len(owners) > 1 && s.record.Correlation != "" {
+		if near := slices.DeleteFunc(slices.Clone(owners), func(w *write) bool { return !mayTouchAny(w, result.Changes) }); len(near) > 0 {
+			owners = near
+		}
+	}
+	var owner *write
+	if len(owners) == 1 && !owners[0].failed {
+		owner = owners[0]
+	}
+	var own, others []diffing.Change
+	var candidates []string
+	for _, c := range result.Changes {
+		switch {
+		case j.movesByItself(c, owner):
+			others = append(others, c)
+		case owner != nil && (s.record.Correlation != "" || mayTouchAny(owner, []diffing.Change{c})):
+			own = append(own, c)
+		default:
+			others, candidates = append(others, c), j.candidatesFor(s.record, owners, c, candidates)
+		}
+	}
+	if owner != nil && (owner.entry.Verdict != Created || owner.knew) {
+		owner.credit(own, at)
+		owner.note(result)
+		owner.compared = owner.compared || owner.ended && (len(result.Changes) > 0 || !j.toldOfKnownChange(s))
+		owner.entry.End = max(owner.entry.End, s.record.Time)
+	}
+	if e := j.observeChanges(others, candidates, sighting{resource: s.record.Resource, time: at}); e != nil && owner == nil {
+		e.Suppressed, e.Unknown, e.Correlation, e.End = result.Suppressed, result.Unknown, s.record.Correlation, max(at, s.record.Time)
+		if len(candidates) == 0 {
+			e.Actor = s.record.Caller.actor()
+		}
+	}
+}
+
+func (j *judge) candidatesFor(r *Record, owners []*write, c diffing.Change, ids []string) []string {
+	for _, w := range owners {
+		if (len(owners) > 1 || w.failed) && !slices.Contains(ids, w.entry.ID) {
+			ids = append(ids, w.entry.ID)
+		}
+	}
+	if r.Correlation == "" {
+		ids = j.Recent.touching(c).where(func(s *suspect) bool { return s.Standing == partial }).addIDs(ids)
+	}
+	return ids
+}
+
+// mayTouchAny reports whether a write can have made one of the changes. An item that is known only by its index may
+// be the child that it addressed.
+func mayTouchAny(w *write, changes []diffing.Change) bool {
+	return slices.ContainsFunc(changes, func(c diffing.Change) bool {
+		if overlap(w.scope, c.Path) {
+			return true
+		}
+		scope, path := w.scope.Steps(), c.Path.Steps()
+		last := len(scope) - 1
+		if len(path) <= last || !slices.Equal(scope[:last], path[:last]) {
+			return false
+		}
+		_, err := strconv.Atoi(path[last])
+		return err == nil
+	})
+}
+
+// toldOfKnownChange reports whether a record that added nothing is of a real change that a read showed first. Its
+// write is then no no-op.
+func (j *judge) toldOfKnownChange(s *step) bool {
+	_, result := j.State.Undo(s.record.Edits, int64(s.time)).Apply(j.key, s.record.Edits, int64(s.time))
+	return len(result.Changes) > 0
+}
+
+// seed starts a life whose change records precede its first whole document from that document with the records
+// undone, so that an index such as agentPoolProfiles[1] has a name from the first day.
+func (j *judge) seed() {
+	if j.State != nil {
+		return
+	}
+	var records []*Record
+	var first *diffing.State
+	var writer *write // whose response is the first document, and whose records come after it
+	for _, s := range j.steps[j.next:] {
+		switch {
+		case first != nil && (writer == nil || !writer.hasRecords || s.time.Sub(writer.end) > settleWindow), s.endsLife():
+			j.State = undo(first, records, j.steps[j.next].time)
+			return
+		case s.updates() && (first == nil || slices.Contains(s.owners, writer)):
+			records = append(records, s.record)
+		case first == nil && s.kind == stepRead && s.scope() == "":
+			first = j.bodies.read(s)
+		case first == nil && s.kind == stepBegin && s.write.scope == "":
+			if first, _ = j.bodies.response(s.write); first != nil {
+				writer = s.write
+			}
+		}
+	}
+	j.State = undo(first, records, j.steps[j.next].time)
+}
+
+func undo(state *diffing.State, records []*Record, at Time) *diffing.State {
+	if state == nil || len(records) == 0 {
+		return nil
+	}
+	for _, r := range slices.Backward(records) {
+		state = state.Undo(r.Edits, int64(at)-1)
+	}
+	return state
+}
