@@ -1,0 +1,3 @@
+package findings
+
+var rules []rule
