@@ -1,0 +1,213 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/decode"
+	"aksdrift/collector/internal/frame"
+	"aksdrift/internal/armid"
+)
+
+const (
+	// maxRejectedRun is how many records in a row may be rejected before a file is taken for something else.
+	maxRejectedRun = 10000
+	// maxUndatedBytes bounds the rows that wait for a date which proves the order of day and month.
+	maxUndatedBytes = 64 << 20
+	maxWarnings     = 10
+
+	// The Azure CLI stops at these counts unless told otherwise.
+	cliEvents  = 50
+	cliRecords = 100
+)
+
+// assembler takes decoded records in the order of the input, and does what needs a view of a whole file.
+type assembler struct {
+	batcher
+	options ImportOptions
+	file    fileState
+}
+
+type fileState struct {
+	*reading
+	order decode.Order
+	// undated holds rows whose dates have two readings while order is not known. The first is at undatedPlace.
+	undated      []decode.Item
+	undatedLoad  load
+	undatedPlace string
+
+	spans       []audit.Coverage
+	spanIndex   map[spanKey]int
+	page        *decode.Page
+	warned      []string
+	rejectedRun int
+
+	apiRows, changeRows int
+}
+
+type spanKey struct {
+	feed         audit.Feed
+	subscription string
+}
+
+func (a *assembler) assemble(ctx context.Context, chunks <-chan *chunk) error {
+	err := receive(ctx, chunks, func(next *chunk) error {
+		select {
+		case <-next.decoded:
+			return a.takeChunk(ctx, next)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return a.flush(ctx)
+}
+
+func (a *assembler) takeChunk(ctx context.Context, next *chunk) error {
+	if a.file.reading != next.file {
+		a.file = fileState{reading: next.file, order: decode.Order(a.options.DateOrder), spanIndex: map[spanKey]int{}}
+		a.tally.Files++
+	}
+	for i, item := range next.items {
+		if a.file.abandoned.Load() {
+			break
+		}
+		if err := a.take(ctx, item, next.records[next.origins[i]]); err != nil {
+			return err
+		}
+	}
+	if next.last {
+		a.finishFile(next.err)
+	}
+	return nil
+}
+
+func (a *assembler) take(ctx context.Context, item decode.Item, record frame.Record) error {
+	file := &a.file
+	if item.Archive != nil {
+		item.Err = a.batch.AddArchiveLine(item.Archive)
+	}
+	if item.Err != nil {
+		a.reject(1, fmt.Errorf("%s: %w", record.Place(), item.Err))
+		if file.rejectedRun++; file.rejectedRun == maxRejectedRun {
+			file.abandoned.Store(true)
+		}
+		return nil
+	}
+	file.rejectedRun = 0
+	a.warn(item.Warning)
+	switch {
+	case item.Archive != nil:
+		return a.grew(ctx, item)
+	case item.Page != nil:
+		if file.page = item.Page; item.Page.Error != "" {
+			a.warn("the query gave only some of its rows: " + item.Page.Error)
+		}
+		return nil
+	case file.order == "" && item.When.Ambiguous != "":
+		a.postpone(item, record)
+		return nil
+	case file.order == "" && item.When.Proves != "":
+		return a.settle(ctx, item)
+	}
+	return a.keep(ctx, item)
+}
+
+func (a *assembler) postpone(item decode.Item, record frame.Record) {
+	file := &a.file
+	if len(file.undated) == 0 {
+		file.undatedPlace = record.Place()
+	}
+	file.undated = append(file.undated, item)
+	if file.undatedLoad.add(item); file.undatedLoad.bytes > maxUndatedBytes {
+		a.rejectUndated()
+	}
+}
+
+// settle reads the rows that waited, now that proof shows the file's order of day and month.
+func (a *assembler) settle(ctx context.Context, proof decode.Item) error {
+	waiting := slices.Concat(a.file.undated, []decode.Item{proof})
+	a.file.order, a.file.undated = proof.When.Proves, nil
+	for _, item := range waiting {
+		if err := a.keep(ctx, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *assembler) rejectUndated() {
+	file := &a.file
+	if rows := len(file.undated); rows > 0 {
+		a.reject(rows, fmt.Errorf("%s: the date in %q can be read two ways (rows like it: %d): give --date-order mdy or --date-order dmy",
+			file.undatedPlace, file.undated[0].When.Ambiguous, rows))
+	}
+	file.undated, file.undatedLoad = nil, load{}
+}
+
+func (a *assembler) keep(ctx context.Context, item decode.Item) error {
+	a.file.cover(item)
+	if item.Source == audit.FromAPI {
+		a.file.apiRows++
+	} else if item.Feed == audit.FeedFileChanges {
+		a.file.changeRows++
+	}
+	return a.add(ctx, item, a.file.order)
+}
+
+// cover widens the file's span for the item's subscription and feed.
+func (f *fileState) cover(item decode.Item) {
+	key := spanKey{item.Feed, strings.ToLower(armid.Subscription(item.Resource))}
+	if key.subscription == "" {
+		return
+	}
+	at := item.When.In(f.order)
+	index, known := f.spanIndex[key]
+	if !known {
+		index, f.spanIndex[key] = len(f.spans), len(f.spans)
+		f.spans = append(f.spans, audit.Coverage{Feed: key.feed, Scope: key.subscription, Interval: audit.Interval{From: at, To: at}})
+	}
+	span := &f.spans[index]
+	span.From, span.To = min(span.From, at), max(span.To, at)
+}
+
+func (a *assembler) finishFile(err error) {
+	file := &a.file
+	a.rejectUndated()
+	if file.abandoned.Load() {
+		err = errAbandoned
+	}
+	if err != nil {
+		a.reject(1, err)
+	}
+	switch {
+	case file.page != nil && file.page.More:
+		a.warn("Azure had more pages than the file holds, so records may be missing")
+	case file.page == nil && file.apiRows == cliEvents:
+		a.warn("it holds exactly 50 events, where the Azure CLI stops unless --max-events says otherwise")
+	case file.page == nil && file.changeRows == cliRecords:
+		a.warn("it holds exactly 100 records, where the Azure CLI stops unless --first says otherwise")
+	}
+	a.batch.Coverage = append(a.batch.Coverage, file.spans...)
+}
+
+func (a *assembler) reject(records int, cause error) {
+	a.tally.Rejected += records
+	if a.options.Reject != nil {
+		a.options.Reject(fmt.Errorf("%s: %w", a.file.name(), cause))
+	}
+}
+
+// warn says each thing once for a file.
+func (a *assembler) warn(text string) {
+	if text == "" || a.options.Warn == nil || len(a.file.warned) == maxWarnings || slices.Contains(a.file.warned, text) {
+		return
+	}
+	a.file.warned = append(a.file.warned, text)
+	a.options.Warn(a.file.name() + ": " + text)
+}

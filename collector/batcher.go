@@ -1,0 +1,111 @@
+package collector
+
+import (
+	"context"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/decode"
+	"aksdrift/diffing"
+)
+
+const (
+	batchItems = 4000
+	batchBytes = 8 << 20
+)
+
+// batcher gathers evidence into batches that are bounded in count and bytes.
+type batcher struct {
+	sink  Sink
+	tally Tally
+
+	batch audit.Batch
+	items int
+	load  load
+}
+
+// add takes an item that was read, with its date read in order.
+func (b *batcher) add(ctx context.Context, item decode.Item, order decode.Order) error {
+	if !item.AddTo(&b.batch, order) {
+		b.tally.Skipped++
+		return nil
+	}
+	return b.grew(ctx, item)
+}
+
+func (b *batcher) addSnapshot(ctx context.Context, snapshot audit.Snapshot) error {
+	b.batch.Snapshots = append(b.batch.Snapshots, snapshot)
+	return b.grew(ctx, decode.Item{Snapshot: &snapshot})
+}
+
+// grew notes that item went into the batch.
+func (b *batcher) grew(ctx context.Context, item decode.Item) error {
+	b.load.add(item)
+	if b.items++; b.items < batchItems && b.load.bytes < batchBytes {
+		return nil
+	}
+	return b.flush(ctx)
+}
+
+// cover notes that all of source's evidence for interval is in this batch or an earlier one.
+func (b *batcher) cover(source Reading, interval audit.Interval) {
+	b.batch.Coverage = append(b.batch.Coverage, audit.Coverage{Feed: source.Feed, Scope: source.Scope, Filter: source.Filter, Interval: interval})
+}
+
+func (b *batcher) flush(ctx context.Context) error {
+	if b.items == 0 && len(b.batch.Coverage) == 0 {
+		return nil
+	}
+	full := b.batch
+	b.batch, b.items, b.load = audit.Batch{}, 0, load{}
+	if err := b.sink(ctx, full); err != nil {
+		return err
+	}
+	b.tally.Events += len(full.Events)
+	for _, snapshot := range full.Snapshots {
+		b.tally.Snapshots += len(snapshot.Reads)
+	}
+	b.tally.Records += len(full.Records)
+	return nil
+}
+
+// load estimates the memory that items hold. A body that several share counts once.
+type load struct {
+	bytes  int
+	bodies map[*diffing.Body]bool
+}
+
+func (l *load) add(item decode.Item) {
+	const overhead = 500
+	l.bytes += overhead + len(item.Archive)
+	switch {
+	case item.Event != nil:
+		l.addBody(item.Event.Request)
+		l.addBody(item.Event.Response)
+	case item.Snapshot != nil:
+		for _, read := range item.Snapshot.Reads {
+			l.addBody(read.Body)
+		}
+	case item.Change != nil:
+		for _, edit := range item.Change.Edits {
+			l.bytes += len(edit.Path) + length(edit.Previous) + length(edit.New)
+		}
+	}
+}
+
+func (l *load) addBody(body *diffing.Body) {
+	if body == nil || l.bodies[body] {
+		return
+	}
+	if l.bodies == nil {
+		l.bodies = map[*diffing.Body]bool{}
+	}
+	l.bodies[body] = true
+	l.bytes += len(body.Data)
+}
+
+func length(text *string) int {
+	if text == nil {
+		return 0
+	}
+	return len(*text)
+}

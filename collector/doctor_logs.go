@@ -1,0 +1,110 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/azure"
+	"aksdrift/collector/internal/decode"
+	"aksdrift/collector/internal/frame"
+	"aksdrift/internal/armid"
+)
+
+const (
+	// quietWorkspace is how long a workspace may go without a row before the export is in doubt.
+	quietWorkspace = 7 * day
+	// sampledRows bounds the search for bodies.
+	sampledRows = 2000
+)
+
+func (d *doctor) checkWorkspace(ctx context.Context, workspace string) {
+	name := "workspace " + workspace
+	var latest audit.Time
+	decoder := decode.Decoder{Cleaner: &d.cleaner}
+	err := d.azure.LatestRow(ctx, workspace, audit.Interval{From: d.now.Add(-quietWorkspace), To: d.now}, func(record frame.Record) error {
+		for _, item := range decoder.Decode(nil, record) {
+			latest = max(latest, item.When.In(""))
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		d.fail(name, err, "WORKSPACE_RESOURCE_ID")
+	case latest == 0:
+		d.note(name, Broken, exportCommand("SUBSCRIPTION_ID"), "it has had no row of the Activity Log for 7 days")
+	default:
+		d.note(name, Healthy, "", "it receives the Activity Log; the newest row is of %s", latest.UTC().Format(time.RFC3339))
+		d.checkBodies(ctx, audit.FeedWorkspace, "/workspaces/"+workspace, whole)
+	}
+}
+
+func (d *doctor) checkBodies(ctx context.Context, feed audit.Feed, scope string, groups []string) {
+	name := "bodies in " + Reading{Feed: feed, Scope: scope}.String()
+	hasBody, err := d.sampleBodies(ctx, feed, scope, groups)
+	var with, without []string
+	for _, target := range slices.Sorted(maps.Keys(hasBody)) {
+		if hasBody[target] {
+			with = append(with, target)
+		} else {
+			without = append(without, target)
+		}
+	}
+	detail := "the last day's writes have bodies for: " + listOrNone(with) + "; and none for: " + listOrNone(without)
+	switch {
+	case err != nil:
+		d.fail(name, err, scope)
+	case len(hasBody) == 0:
+		d.note(name, Healthy, "", "the last day has no write on an audited resource to tell by")
+	case len(without) == 0:
+		d.note(name, Healthy, "", "%s", detail)
+	case d.options.readsSubscriptions():
+		d.note(name, Healthy, "", "%s, which snapshots and change records judge", detail)
+	default:
+		d.note(name, Limited, "aksdrift collect --workspace "+armid.Name(scope)+" --subscription SUBSCRIPTION_ID",
+			"%s, which stay unknown without snapshots and change records", detail)
+	}
+}
+
+// sampleBodies tells, for each type that was written in the last day, whether any write has a response.
+func (d *doctor) sampleBodies(ctx context.Context, feed audit.Feed, scope string, groups []string) (map[string]bool, error) {
+	hasBody, rows, enough := map[string]bool{}, 0, errors.New("enough rows")
+	decoder := decode.Decoder{Cleaner: &d.cleaner}
+	sample := func(record frame.Record) error {
+		for _, item := range decoder.Decode(nil, record) {
+			if item.Event == nil {
+				continue
+			}
+			write := audit.Entry{Operation: item.Event.Operation}.Verb() == "write"
+			if kind, _ := audit.KindOf(item.Resource, item.Event.Operation); kind == audit.KindWrite && write {
+				target := armid.Name(armid.Type(item.Resource))
+				hasBody[target] = hasBody[target] || item.Event.Response != nil
+			}
+		}
+		if rows++; rows == sampledRows {
+			return enough
+		}
+		return nil
+	}
+	for _, group := range groups {
+		window := azure.Window{Interval: audit.Interval{From: d.now.Add(-day), To: d.now}, Group: group}
+		err := logFeeds[feed].fetch(d.azure, ctx, armid.Name(scope), window, sample)
+		if errors.Is(err, enough) || errors.Is(err, azure.ErrPartial) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return hasBody, nil
+}
+
+func listOrNone(names []string) string {
+	if len(names) == 0 {
+		return "no type"
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,120 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/decode"
+	"aksdrift/diffing"
+)
+
+// Sink stores a batch, and may keep it.
+type Sink func(context.Context, audit.Batch) error
+
+// ImportOptions adjusts Import. The zero value serves.
+type ImportOptions struct {
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// DateOrder is "mdy" or "dmy". Without it, a date such as 3/4/2026 is read as the file's other dates prove.
+	DateOrder string
+	// Zone is that of times which name none; UTC if nil.
+	Zone *time.Location
+	// Reject hears of each record that cannot be read, and Warn of files that look incomplete.
+	// They are called from one goroutine, in the order of the input.
+	Reject func(error)
+	Warn   func(string)
+}
+
+// Tally counts what was read.
+type Tally struct {
+	Files  int `json:"files"`
+	Events int `json:"events"`
+	// Snapshots counts each state of one resource.
+	Snapshots int `json:"snapshots"`
+	Records   int `json:"records"`
+	// Skipped records are about something that is not audited, and Rejected ones could not be read.
+	Skipped  int `json:"skipped"`
+	Rejected int `json:"rejected"`
+}
+
+func (t *Tally) add(other Tally) {
+	t.Files += other.Files
+	t.Events += other.Events
+	t.Snapshots += other.Snapshots
+	t.Records += other.Records
+	t.Skipped += other.Skipped
+	t.Rejected += other.Rejected
+}
+
+// maxDecoders is about as many as one goroutine can frame for.
+const maxDecoders = 8
+
+// Import reads files, folders and "-", telling each file's form by its content, and gives the evidence to sink in
+// the order of the input. Bad input is rejected record by record: the error is that of a path which does not
+// exist, of sink or of ctx.
+func Import(ctx context.Context, paths []string, options ImportOptions, sink Sink) (Tally, error) {
+	order := decode.Order(options.DateOrder)
+	if order != "" && order != decode.MonthFirst && order != decode.DayFirst {
+		return Tally{}, fmt.Errorf("--date-order is %q, and must be mdy or dmy", order)
+	}
+	inputs, err := findInputs(paths)
+	if err != nil {
+		return Tally{}, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	chunks := newChunker()
+	// The reader is not waited for: standard input may block it long after ctx has ended.
+	go chunks.readAll(ctx, inputs, options.Stdin)
+
+	cleaner := new(diffing.Cleaner)
+	for range min(runtime.GOMAXPROCS(0), maxDecoders) {
+		group.Go(func() error {
+			return chunks.decodeAll(ctx, &decode.Decoder{Cleaner: cleaner, Order: order, Zone: options.Zone})
+		})
+	}
+	batches := make(chan audit.Batch, 1)
+	files := &assembler{options: options, batcher: batcher{sink: func(ctx context.Context, batch audit.Batch) error {
+		return send(ctx, batches, batch)
+	}}}
+	group.Go(func() error {
+		defer close(batches)
+		return files.assemble(ctx, chunks.ordered)
+	})
+	group.Go(func() error {
+		return receive(ctx, batches, func(batch audit.Batch) error { return sink(ctx, batch) })
+	})
+	err = group.Wait()
+	return files.tally, err
+}
+
+func send[T any](ctx context.Context, to chan<- T, item T) error {
+	select {
+	case to <- item:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// receive handles each item until from is closed.
+func receive[T any](ctx context.Context, from <-chan T, handle func(T) error) error {
+	for {
+		select {
+		case item, open := <-from:
+			if !open || ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := handle(item); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

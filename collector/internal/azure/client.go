@@ -1,0 +1,136 @@
+// Package azure reads from Azure through its SDK, and hands on the raw records of each answer: the SDK's typed
+// models drop what they do not know. It never writes.
+package azure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"github.com/Azure/azure-sdk-for-go/sdk/monitor/query/azlogs"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resourcegraph/armresourcegraph"
+)
+
+// clouds are by our names and the Azure CLI's.
+var clouds = map[string]*cloud.Configuration{
+	"public": &cloud.AzurePublic, "azurecloud": &cloud.AzurePublic,
+	"usgov": &cloud.AzureGovernment, "azureusgovernment": &cloud.AzureGovernment,
+	"china": &cloud.AzureChina, "azurechinacloud": &cloud.AzureChina,
+}
+
+const (
+	armTimeout = 2 * time.Minute
+	// queryWait is how long a workspace may work on a query.
+	queryWait = 5 * time.Minute
+)
+
+// Config says where Azure is and how to reach it. The zero value means the public cloud and the default sign-in.
+type Config struct {
+	Cloud, LogsEndpoint, ARMEndpoint string
+	Credential                       azcore.TokenCredential
+	Transport                        policy.Transporter
+	// Sleep waits out throttling.
+	Sleep func(context.Context, time.Duration) error
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	tokens     *tokenCache
+	sleep      func(context.Context, time.Duration) error
+	armOptions arm.ClientOptions
+	services   map[cloud.ServiceName]cloud.ServiceConfiguration
+
+	arm   *arm.Client
+	logs  *azlogs.Client
+	graph *armresourcegraph.Client
+	// graphTurn holds the time that the next query of Resource Graph must wait. Taking it takes the turn.
+	graphTurn chan time.Duration
+}
+
+// New returns a client, and asks nothing of Azure yet.
+func New(config Config) (*Client, error) {
+	where, err := config.cloud()
+	if err != nil {
+		return nil, err
+	}
+	if config.Credential == nil {
+		options := &azidentity.DefaultAzureCredentialOptions{ClientOptions: azcore.ClientOptions{Cloud: where}}
+		if config.Credential, err = azidentity.NewDefaultAzureCredential(options); err != nil {
+			return nil, fmt.Errorf("signing in to Azure: %w", err)
+		}
+	}
+	if config.Transport == nil {
+		// A redirect could carry the token elsewhere.
+		config.Transport = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	}
+	if config.Sleep == nil {
+		config.Sleep = sleep
+	}
+	c := &Client{tokens: newTokenCache(config.Credential), sleep: config.Sleep, services: where.Services}
+	c.graphTurn = make(chan time.Duration, 1)
+	c.graphTurn <- 0
+
+	c.armOptions = arm.ClientOptions{ClientOptions: config.options(where, cloud.ResourceManager, armTimeout), DisableRPRegistration: true}
+	if c.arm, err = arm.NewClient("aksdrift", "v1.0.0", c.tokens, &c.armOptions); err != nil {
+		return nil, err
+	}
+	if c.graph, err = armresourcegraph.NewClient(c.tokens, &c.armOptions); err != nil {
+		return nil, err
+	}
+	c.logs, err = azlogs.NewClient(c.tokens, &azlogs.ClientOptions{ClientOptions: config.options(where, azlogs.ServiceName, queryWait+time.Minute)})
+	return c, err
+}
+
+func (c Config) cloud() (cloud.Configuration, error) {
+	known := clouds[strings.ToLower(cmp.Or(c.Cloud, "public"))]
+	if known == nil {
+		return cloud.Configuration{}, fmt.Errorf("--cloud is %q, and must be public, usgov or china", c.Cloud)
+	}
+	where := *known
+	where.Services = map[cloud.ServiceName]cloud.ServiceConfiguration{}
+	for name, endpoint := range map[cloud.ServiceName]string{cloud.ResourceManager: c.ARMEndpoint, azlogs.ServiceName: c.LogsEndpoint} {
+		service := known.Services[name]
+		// The SDK adds the version that some write at the end of the query API's address.
+		service.Endpoint = strings.TrimSuffix(strings.TrimRight(cmp.Or(endpoint, service.Endpoint), "/"), "/v1")
+		if address, err := url.Parse(service.Endpoint); err != nil || address.Scheme != "https" || address.Host == "" || address.User != nil {
+			return where, errors.New("--arm-endpoint and --logs-endpoint take an address such as https://HOST, since a token is sent there")
+		}
+		where.Services[name] = service
+	}
+	return where, nil
+}
+
+func (c Config) options(where cloud.Configuration, service cloud.ServiceName, timeout time.Duration) policy.ClientOptions {
+	endpoint, _ := url.Parse(where.Services[service].Endpoint) // checked by cloud
+	return policy.ClientOptions{
+		Cloud:           where,
+		Transport:       c.Transport,
+		PerCallPolicies: []policy.Policy{sameOrigin(origin(endpoint)), unwrapping{}, patience(c.Sleep)},
+		Retry: policy.RetryOptions{
+			TryTimeout: timeout,
+			StatusCodes: []int{
+				http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway,
+				http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+			},
+		},
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,107 @@
+package azure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/monitor/query/azlogs"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/monitor/armmonitor"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resourcegraph/armresourcegraph"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/decode"
+	"aksdrift/collector/internal/frame"
+)
+
+// ErrPartial marks an answer that holds only some of the rows. A shorter window may fit.
+var ErrPartial = errors.New("the query gave only some of its rows")
+
+// ActivityLog emits the events of a subscription.
+func (c *Client) ActivityLog(ctx context.Context, subscription string, w Window, emit frame.Emit) error {
+	client, err := armmonitor.NewActivityLogsClient(subscription, c.tokens, &c.armOptions)
+	if err != nil {
+		return err
+	}
+	ctx = policy.WithHTTPHeader(emitting(ctx, emit), http.Header{"Prefer": {"wait=75"}})
+	err = drain(ctx, client.NewListPager(activityFilter(w), nil),
+		func(page armmonitor.ActivityLogsClientListResponse) *string { return page.NextLink })
+	return explain(err, Scope(subscription, w.Group), "Microsoft.Insights/eventtypes/values/read")
+}
+
+// Workspace emits the Activity Log rows that a workspace took in during w.
+func (c *Client) Workspace(ctx context.Context, workspace string, w Window, emit frame.Emit) error {
+	return c.query(ctx, workspace, eventsQuery(w), generatedAround(w.Interval), emit)
+}
+
+// LatestRow emits the newest Activity Log row that a workspace has within span, if any.
+func (c *Client) LatestRow(ctx context.Context, workspace string, span audit.Interval, emit frame.Emit) error {
+	return c.query(ctx, workspace, latestQuery, span, emit)
+}
+
+func (c *Client) query(ctx context.Context, workspace, query string, span audit.Interval, emit frame.Emit) error {
+	// Without the header, a repeated query gets the answer of up to two minutes ago.
+	ctx = policy.WithHTTPHeader(emitting(ctx, emit), http.Header{"Cache-Control": {"no-cache"}})
+	body := azlogs.QueryBody{Query: &query, Timespan: new(azlogs.NewTimeInterval(span.From.UTC(), span.To.UTC()))}
+	options := &azlogs.QueryWorkspaceOptions{Options: &azlogs.QueryOptions{Wait: new(int(queryWait / time.Second))}}
+	result, err := c.logs.QueryWorkspace(ctx, workspace, body, options)
+	if err == nil && result.Error != nil {
+		return fmt.Errorf("%w: %s", ErrPartial, decode.ErrorText([]byte(result.Error.Error())))
+	}
+	err = explain(err, "the workspace "+workspace, "Microsoft.OperationalInsights/workspaces/query/AzureActivity/read")
+	if answered(err).Status == http.StatusNoContent {
+		return nil // a workspace that has never held a row
+	}
+	return err
+}
+
+// Changes emits the change records of a subscription. Resource Graph silently leaves out what the caller cannot read.
+func (c *Client) Changes(ctx context.Context, subscription string, w Window, emit frame.Emit) error {
+	const largestPage = 1000
+	request := armresourcegraph.QueryRequest{
+		Query:         new(changesQuery(w)),
+		Subscriptions: []*string{&subscription},
+		Options:       &armresourcegraph.QueryRequestOptions{Top: new(int32(largestPage)), ResultFormat: new(armresourcegraph.ResultFormatObjectArray)},
+	}
+	for seen := (trail{}); ; {
+		page, err := c.graphPage(emitting(ctx, emit), request)
+		if err == nil {
+			err = seen.follow(page.SkipToken)
+		}
+		switch {
+		case err != nil:
+			return explain(err, Scope(subscription, w.Group), "Microsoft.Resources/changes/read")
+		case page.SkipToken != nil && *page.SkipToken != "":
+			request.Options.SkipToken = page.SkipToken
+		case page.ResultTruncated != nil && *page.ResultTruncated == armresourcegraph.ResultTruncatedTrue:
+			return ErrPartial
+		default:
+			return nil
+		}
+	}
+}
+
+// graphPage takes turns with other queries, since all share one quota.
+func (c *Client) graphPage(ctx context.Context, request armresourcegraph.QueryRequest) (page armresourcegraph.ClientResourcesResponse, err error) {
+	var wait time.Duration
+	select {
+	case wait = <-c.graphTurn:
+	case <-ctx.Done():
+		return page, ctx.Err()
+	}
+	var response *http.Response
+	if wait > 0 {
+		err = c.sleep(ctx, min(wait, maxThrottling))
+	}
+	if err == nil {
+		page, err = c.graph.Resources(policy.WithCaptureResponse(ctx, &response), request, nil)
+	}
+	if wait = 0; response != nil {
+		wait = quotaReset(response.Header)
+	}
+	c.graphTurn <- wait
+	return page, err
+}

@@ -1,0 +1,79 @@
+package azure
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+// Window is what to read of a source: an interval and, unless Group is empty, the one resource group of that name.
+type Window struct {
+	audit.Interval
+	Group string
+}
+
+// eventsQuery selects the rows that a workspace took in during w, however late they came.
+func eventsQuery(w Window) string {
+	var operations []string
+	for _, prefix := range audit.Operations() {
+		operations = append(operations, "OperationNameValue startswith "+kqlString(prefix))
+	}
+	generated := generatedAround(w.Interval)
+	return fmt.Sprintf(`AzureActivity
+| where TimeGenerated between (datetime(%s) .. datetime(%s))
+| where ingestion_time() between (datetime(%s) .. datetime(%s))%s
+| where %s
+| project TimeGenerated, OperationNameValue, ActivityStatusValue, ActivityStatus, ActivitySubstatusValue, ActivitySubstatus,
+    CategoryValue, CorrelationId, Caller, HTTPRequest, Properties, Claims, Authorization, ResourceId, _ResourceId`,
+		generated.From, generated.To, w.From, w.To, whereGroup("ResourceGroup", w.Group), strings.Join(operations, "\n    or "))
+}
+
+// generatedAround bounds the TimeGenerated of rows that were taken in during i. A workspace replaces a time
+// that is more than two days old or one day ahead.
+func generatedAround(i audit.Interval) audit.Interval {
+	const day = 24 * time.Hour
+	return audit.Interval{From: i.From.Add(-3 * day), To: i.To.Add(day)}
+}
+
+// latestQuery selects one of the newest rows of any kind.
+const latestQuery = `AzureActivity
+| top 1 by TimeGenerated desc
+| project TimeGenerated, OperationNameValue, _ResourceId`
+
+// changesQuery sorts and keeps id, without which Resource Graph does not page.
+func changesQuery(w Window) string {
+	var types []string
+	for _, name := range append(diffing.Types(), armid.TypePool) {
+		types = append(types, kqlString(name))
+	}
+	return fmt.Sprintf(`resourcechanges
+| extend changeTime = todatetime(properties.changeAttributes.timestamp)
+| where changeTime between (datetime(%s) .. datetime(%s))%s
+| where tostring(properties.targetResourceType) in~ (%s)
+| project id, changeTime, properties
+| order by changeTime asc, id asc`, w.From, w.To, whereGroup("resourceGroup", w.Group), strings.Join(types, ", "))
+}
+
+func whereGroup(column, group string) string {
+	if group == "" {
+		return ""
+	}
+	return "\n| where " + column + " =~ " + kqlString(group)
+}
+
+var kqlEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+func kqlString(text string) string { return `"` + kqlEscapes.Replace(text) + `"` }
+
+// activityFilter is in OData, and in one of the few forms that the Activity Log API takes.
+func activityFilter(w Window) string {
+	filter := fmt.Sprintf("eventTimestamp ge '%s' and eventTimestamp le '%s'", w.From, w.To)
+	if w.Group != "" {
+		filter += " and resourceGroupName eq '" + strings.ReplaceAll(w.Group, "'", "''") + "'"
+	}
+	return filter
+}

@@ -1,0 +1,183 @@
+// Package decode turns framed records, in every form that Azure and its tools write, into evidence.
+package decode
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/frame"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+// Item is what one record turned out to be. At most one of Event, Change, Snapshot, Archive, Page and Err is set;
+// with none, the record was read and is about something that is not audited.
+type Item struct {
+	Event    *audit.Event
+	Change   *audit.Record
+	Snapshot *audit.Snapshot
+	// Archive is a line of aksdrift's own export.
+	Archive []byte
+	Page    *Page
+	Err     error
+
+	// Feed, Resource and When place the record, also where it is skipped.
+	Feed     audit.Feed
+	Resource string
+	When     Moment
+	Source   audit.Source
+	// Warning tells of something amiss that is likely to hold for the whole file.
+	Warning string
+}
+
+// AddTo appends the item's evidence to batch, at the time that its date has in order. It reports whether there was any.
+func (i Item) AddTo(batch *audit.Batch, order Order) bool {
+	at := i.When.In(order)
+	switch {
+	case i.Event != nil:
+		i.Event.Time = at
+		batch.Events = append(batch.Events, *i.Event)
+	case i.Change != nil:
+		i.Change.Time = at
+		batch.Records = append(batch.Records, *i.Change)
+	case i.Snapshot != nil:
+		i.Snapshot.Time = at
+		batch.Snapshots = append(batch.Snapshots, *i.Snapshot)
+	default:
+		return false
+	}
+	return true
+}
+
+// Decoder decodes records one at a time. Each goroutine needs its own, and all may share a Cleaner.
+type Decoder struct {
+	Cleaner *diffing.Cleaner
+	// Order settles dates that can be read two ways, and Zone those with no zone, which are otherwise in UTC.
+	Order Order
+	Zone  *time.Location
+
+	row    row
+	layout layout
+	cells  cellReader
+	kinds  map[[2]string]classification
+}
+
+// Decode appends what record holds to items, which keep no reference to its bytes.
+func (d *Decoder) Decode(items []Item, record frame.Record) []Item {
+	switch {
+	case record.Err != nil:
+		return append(items, Item{Err: record.Err})
+	case record.Kind == frame.Envelope:
+		page, err := ReadPage(record.Data)
+		return append(items, Item{Page: page, Err: err})
+	case record.Kind == frame.Object && frame.IsArchive(record.Data):
+		return append(items, Item{Archive: bytes.Clone(bytes.TrimSpace(record.Data))})
+	}
+	// Files that were joined without a newline leave two objects on a line.
+	for len(record.Data) > 0 {
+		rest, err := d.read(record)
+		if errors.Is(err, errHeader) {
+			break
+		} else if err != nil {
+			return append(items, Item{Err: syntaxFault(err)})
+		}
+		items = append(items, d.interpret(record.Kind))
+		record.Data = rest
+	}
+	return items
+}
+
+// read fills the row from the first value in record, and returns what follows it.
+func (d *Decoder) read(record frame.Record) ([]byte, error) {
+	d.row.reset()
+	if record.Table == nil {
+		d.layout = layout{}
+	} else if record.Table != d.layout.table {
+		d.layout = layoutOf(record.Table)
+	}
+	if record.Kind == frame.CSV {
+		cells, err := d.cells.split(record.Data, record.Table.Separator)
+		if err != nil {
+			return nil, err
+		}
+		return nil, d.row.readCSV(cells, d.layout)
+	}
+	d.row.open(record.Data)
+	switch {
+	case record.Kind == frame.Cells:
+		return nil, d.row.readCells(d.layout)
+	case d.row.tokens.PeekKind() != '{':
+		return nil, frame.ErrNotRecord
+	}
+	if err := d.row.readSection(top); err != nil {
+		return nil, err
+	}
+	return d.row.rest(), nil
+}
+
+func (d *Decoder) interpret(kind frame.Kind) Item {
+	r := &d.row
+	r.unpack()
+	state := r.values[resourceOrState]
+	switch {
+	case r.has(changeTarget):
+		return d.change()
+	case kind == frame.Object && r.has(resourceOrState) && state.data[0] == '{':
+		return d.snapshot(state.data)
+	case r.has(apiTime):
+		return d.event(audit.FromAPI, apiTime)
+	case r.has(workspaceTime):
+		return d.event(audit.FromWorkspace, workspaceTime)
+	case r.has(plainTime) && kind == frame.CSV:
+		return d.event(audit.FromCSV, plainTime)
+	case r.has(plainTime):
+		return d.event(audit.FromExport, plainTime)
+	case r.has(azureError):
+		return Item{Err: fmt.Errorf("an error from Azure in place of data: %s", ErrorText(r.plain(r.values[azureError])))}
+	case r.has(operationValue) || r.has(operationName):
+		return Item{Err: errors.New("the row has no time")}
+	case armid.Is(r.text(eventID)):
+		return Item{Err: errors.New(`a resource with no time: give it to diff, or wrap it as {"time": ..., "resource": ...}`)}
+	}
+	return Item{Err: errors.New("not an Activity Log row, a change record or a snapshot")}
+}
+
+// place begins the item of a record with its time.
+func (d *Decoder) place(feed audit.Feed, resource string, when field) Item {
+	item, zone := Item{Feed: feed, Resource: resource}, d.Zone
+	switch label := d.layout.zone; {
+	case strings.EqualFold(label, "UTC"):
+		zone = time.UTC
+	case zone == nil || zone == time.UTC:
+		if zone = time.UTC; label != "" {
+			item.Warning = fmt.Sprintf("times are labelled %q and were read as UTC: give their zone with --timezone", label)
+		}
+	}
+	item.When, item.Err = parseMoment(string(bytes.TrimSpace(d.row.plain(d.row.values[when]))), d.Order, zone)
+	if len(resource) > maxIdentifier || strings.Contains(resource, replacement) {
+		item.Err = errors.New("the resource ID is damaged")
+	}
+	return item
+}
+
+func (d *Decoder) snapshot(state []byte) Item {
+	resource := ResourceID(state)
+	item := d.place(audit.FeedFileSnapshots, resource, plainTime)
+	if item.Err == nil && !armid.Is(resource) {
+		item.Err = errors.New("the snapshot's resource has no id")
+	}
+	if item.Err != nil || !diffing.Audited(resource) {
+		return item
+	}
+	read, err := ReadState(d.Cleaner, resource, state)
+	if item.Err = err; err == nil {
+		item.Snapshot = &audit.Snapshot{
+			Scope: strings.ToLower(resource), APIVersion: d.row.label(apiVersion), Complete: true, Reads: []audit.Read{read},
+		}
+	}
+	return item
+}

@@ -1,0 +1,166 @@
+package decode
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+// maxIdentifier bounds IDs and names, far above what Azure allows and below what a database can index.
+const maxIdentifier = 2000
+
+type classification struct {
+	kind audit.Kind
+	kept bool
+}
+
+func (d *Decoder) event(source audit.Source, when field) Item {
+	r := &d.row
+	item := d.place(audit.FeedFileEvents, r.resource(), when)
+	item.Source = source
+	operation := r.operation(item.Resource)
+	if item.Err = cmp.Or(item.Err, r.incomplete(item.Resource, operation)); item.Err != nil {
+		return item
+	}
+	class := d.classify(item.Resource, operation)
+	if !class.kept {
+		return item
+	}
+	event := &audit.Event{
+		Source: source, Resource: item.Resource, Operation: operation, Status: r.status(), Code: r.code(),
+		Correlation: r.correlation(), Caller: r.caller(), APIVersion: r.requestedVersion(),
+	}
+	if event.Status == audit.Refused {
+		event.Message = r.failure()
+	}
+	if event.Message == "" && class.kind == audit.KindContext {
+		event.Message = brief(r.text(title))
+	}
+	if class.kind == audit.KindWrite {
+		event.Request, event.Response = d.body(item.Resource, requestBody), d.body(item.Resource, responseBody)
+		item.Warning = cmp.Or(r.warning(event.Status), item.Warning)
+	}
+	item.Event = event
+	return item
+}
+
+// classify remembers the answers of audit.KindOf, since few pairs make up most of a log.
+func (d *Decoder) classify(resource, operation string) classification {
+	key := [2]string{resource, operation}
+	class, known := d.kinds[key]
+	if !known {
+		if d.kinds == nil || len(d.kinds) == maxTexts {
+			d.kinds = map[[2]string]classification{}
+		}
+		class.kind, class.kept = audit.KindOf(resource, operation)
+		d.kinds[key] = class
+	}
+	return class
+}
+
+func (d *Decoder) body(resource string, f field) *diffing.Body {
+	switch v := d.row.values[f]; {
+	case v.quoted:
+		return d.Cleaner.CleanQuoted(resource, v.data)
+	case v.data != nil:
+		return d.Cleaner.Clean(resource, v.data)
+	case d.row.cutBody == f:
+		return diffing.NewBody(nil, diffing.Truncated, d.row.cutSize)
+	}
+	return nil
+}
+
+// incomplete objects to a row that may tell of an audited resource and does not say enough to be placed.
+func (r *row) incomplete(resource, operation string) error {
+	if resource != "" {
+		if operation == "" && !r.has(operationName) && !r.has(operationValue) {
+			return errors.New("the row names no operation")
+		}
+		return nil
+	}
+	subject := strings.ToLower(cmp.Or(operation, r.text(resourceType)+"/"))
+	if subject == "/" && !r.has(operationName) {
+		return errors.New("the row names no operation and no resource")
+	}
+	if slices.ContainsFunc(diffing.Types(), func(name string) bool { return strings.HasPrefix(subject, name+"/") }) {
+		return errors.New("the row names no resource ID")
+	}
+	return nil
+}
+
+func (r *row) warning(status audit.Status) string {
+	switch word := r.label(statusValue, statusName); {
+	case r.flattened:
+		return "PowerShell left the bodies out: export again with ConvertTo-Json -Depth 10"
+	case status == "" && word != "":
+		return fmt.Sprintf("the status %q is not known, so its rows cannot end a write: export in English", word)
+	}
+	return ""
+}
+
+// label is text for names and IDs, which are bounded.
+func (r *row) label(fields ...field) string { return clip(r.text(fields...), maxIdentifier/4) }
+
+func (r *row) resource() string {
+	id := r.mostReadable(armid.Is, resourceID, lowerResourceID, resourceOrState, resourceEntity, resourceScope)
+	if id == "" {
+		if before, _, found := strings.Cut(r.text(eventID), "/events/"); found && armid.Is(before) {
+			id = before
+		}
+	}
+	return strings.TrimSuffix(id, "/")
+}
+
+// mostReadable returns the first of fields that is valid, in the spelling of the first that has it in mixed case.
+func (r *row) mostReadable(valid func(string) bool, fields ...field) string {
+	first := ""
+	for _, f := range fields {
+		text := r.text(f)
+		if !valid(text) || first != "" && !strings.EqualFold(first, text) {
+			continue
+		}
+		if mixedCase(text) {
+			return text
+		}
+		first = cmp.Or(first, text)
+	}
+	return first
+}
+
+func mixedCase(text string) bool {
+	return strings.ContainsAny(text, "MNCGRS") && strings.ContainsAny(text, "aeiou")
+}
+
+func (r *row) correlation() string {
+	if id := r.label(correlation); strings.Trim(id, "0-") != "" {
+		return strings.ToLower(id)
+	}
+	return ""
+}
+
+var callerTypes = map[string]string{"user": "user", "app": "app", "serviceprincipal": "app"}
+
+func (r *row) caller() audit.Caller {
+	return audit.Caller{
+		ID:       r.label(caller, claimUPN, claimEmail, claimName, claimObject, claimService),
+		AppID:    r.label(claimApp),
+		Type:     callerTypes[strings.ToLower(r.text(claimType, principalType))],
+		Identity: r.label(claimIdentity),
+	}
+}
+
+func (r *row) requestedVersion() string {
+	_, query, found := strings.Cut(r.text(requestURL), "?")
+	if !found {
+		return ""
+	}
+	parameters, _ := url.ParseQuery(strings.ToLower(query)) // it returns the parameters that it can read
+	return strings.Clone(clip(storable(parameters.Get("api-version")), len("2006-01-02-privatepreview")))
+}

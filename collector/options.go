@@ -1,0 +1,91 @@
+package collector
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+
+	"aksdrift/collector/internal/azure"
+)
+
+// Options says what Collect and Doctor read. The zero value reads the last 14 days of every readable subscription.
+type Options struct {
+	// Subscriptions and Workspaces are IDs. With neither, subscriptions are discovered.
+	Subscriptions, Workspaces []string
+	// Clusters (a name, group/name or full ID) and ResourceGroups (names) narrow the reading. A cluster brings in
+	// its node group and the groups of what it refers to.
+	Clusters, ResourceGroups []string
+	Since                    time.Time
+
+	// Cloud is public, usgov or china. The endpoints replace that cloud's.
+	Cloud, LogsEndpoint, ARMEndpoint string
+
+	// Progress hears of each reading as it ends, and Warn of each record that is rejected and whatever else is
+	// amiss without being a failure. They are never called at the same time.
+	Progress func(reading Reading, done, total int)
+	Warn     func(string)
+
+	// These replace azidentity's default chain, the network and the clock.
+	Credential azcore.TokenCredential
+	Transport  policy.Transporter
+	Now        func() time.Time
+	Sleep      func(context.Context, time.Duration) error
+}
+
+var (
+	plainID   = regexp.MustCompile(`^[0-9a-z-]+$`)
+	groupName = regexp.MustCompile(`^[\pL\pN_().-]*[\pL\pN_()-]$`)
+)
+
+// normalised returns the options with names in lower case and no repeats, or why one cannot be right.
+func (o Options) normalised() (Options, error) {
+	o.Subscriptions, o.Workspaces = lowered(o.Subscriptions, "/subscriptions/"), lowered(o.Workspaces, "")
+	o.Clusters, o.ResourceGroups = lowered(o.Clusters, ""), lowered(o.ResourceGroups, "")
+	for _, rule := range []struct {
+		names []string
+		valid *regexp.Regexp
+		want  string
+	}{
+		{o.Subscriptions, plainID, "the ID of a subscription, which `az account list` shows"},
+		{o.Workspaces, plainID, "the ID of a workspace, which `az monitor log-analytics workspace show` gives as customerId"},
+		{o.ResourceGroups, groupName, "the name of a resource group"},
+	} {
+		for _, name := range rule.names {
+			if !rule.valid.MatchString(name) {
+				return o, fmt.Errorf("%q is not %s", name, rule.want)
+			}
+		}
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return o, nil
+}
+
+func lowered(names []string, prefix string) []string {
+	var lower []string
+	for _, name := range names {
+		lower = append(lower, strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), prefix))
+	}
+	return distinct(lower)
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+func (o Options) narrowed() bool { return len(o.Clusters)+len(o.ResourceGroups) > 0 }
+
+// readsSubscriptions is false where only workspaces were asked for.
+func (o Options) readsSubscriptions() bool { return len(o.Subscriptions) > 0 || len(o.Workspaces) == 0 }
+
+func (o Options) connection() azure.Config {
+	return azure.Config{
+		Cloud: o.Cloud, LogsEndpoint: o.LogsEndpoint, ARMEndpoint: o.ARMEndpoint,
+		Credential: o.Credential, Transport: o.Transport, Sleep: o.Sleep,
+	}
+}

@@ -1,0 +1,157 @@
+package collector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/collector/internal/azure"
+	"aksdrift/collector/internal/frame"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+var errNoRole = errors.New("the Reader role is missing")
+
+// survey is what is learnt of a subscription before it is read: how much of it can be, and its clusters.
+type survey struct {
+	subscription string
+	// readable holds the groups that can be read, where the whole subscription cannot.
+	readable []string
+	// refusal is set where nothing in the subscription can be read.
+	refusal error
+	// clusters holds those that the options select.
+	clusters listing
+}
+
+func (s *survey) scope() string { return azure.Scope(s.subscription, "") }
+
+// missingRole returns why a group cannot be read, or nil.
+func (s *survey) missingRole(group string) error {
+	if s.readable == nil || slices.Contains(s.readable, group) {
+		return s.refusal
+	}
+	return fmt.Errorf("%w on %s", errNoRole, azure.Scope(s.subscription, group))
+}
+
+func (r *run) surveyAll(ctx context.Context) ([]*survey, error) {
+	subscriptions, err := r.subscriptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var surveys []*survey
+	for _, subscription := range subscriptions {
+		surveys = append(surveys, &survey{subscription: subscription})
+	}
+	inParallel(surveys, func(s *survey) {
+		r.findAccess(ctx, s)
+		s.clusters = r.list(ctx, s, azure.Clusters, func(string) bool { return true })
+	})
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return surveys, r.selectClusters(surveys)
+}
+
+func (r *run) subscriptions(ctx context.Context) ([]string, error) {
+	if len(r.options.Subscriptions) > 0 {
+		return r.options.Subscriptions, nil
+	}
+	found, err := r.azure.Subscriptions(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("listing subscriptions: %w", err)
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%w on every subscription, or the sign-in is to another tenant", errNoRole)
+	}
+	return distinct(found), nil
+}
+
+// findAccess asks in two ways, since either may be silent: by the caller's roles, and by trying the log.
+// Any other failure is left for the readings to meet and name.
+func (r *run) findAccess(ctx context.Context, s *survey) {
+	all, err := r.azure.ReadsAll(ctx, s.subscription)
+	if err == nil && all || err != nil && !azure.Forbidden(r.tryLog(ctx, audit.FeedActivityLog, s.subscription, "")) {
+		return
+	}
+	groups, err := r.azure.Groups(ctx, s.subscription)
+	switch {
+	case err != nil:
+		s.refusal = fmt.Errorf("listing resource groups: %w", err)
+	case len(groups) == 0:
+		s.refusal = fmt.Errorf("%w on %s, and on each of its resource groups", errNoRole, s.scope())
+	default:
+		s.readable = distinct(groups)
+	}
+}
+
+// tryLog reads the last moment of a feed, to see whether that is allowed.
+func (r *run) tryLog(ctx context.Context, feed audit.Feed, id, group string) error {
+	window := azure.Window{Interval: audit.Interval{From: r.now.Add(-time.Second), To: r.now}, Group: group}
+	return logFeeds[feed].fetch(r.azure, ctx, id, window, func(frame.Record) error { return nil })
+}
+
+// selectClusters drops the clusters that the options do not ask for.
+func (r *run) selectClusters(surveys []*survey) error {
+	if !r.options.narrowed() {
+		return nil
+	}
+	for _, name := range r.options.Clusters {
+		if err := findCluster(name, surveys); err != nil {
+			return err
+		}
+	}
+	for _, s := range surveys {
+		s.clusters.resources = slices.DeleteFunc(s.clusters.resources, func(cluster listed) bool {
+			return !slices.Contains(r.options.ResourceGroups, groupOf(cluster.id())) &&
+				!slices.Contains(r.options.ResourceGroups, groupOf(nodeGroup(cluster))) &&
+				!slices.ContainsFunc(r.options.Clusters, func(name string) bool { return namesCluster(name, cluster.id()) })
+		})
+	}
+	return nil
+}
+
+// findCluster makes sure that name means one cluster.
+func findCluster(name string, surveys []*survey) error {
+	var matches []string
+	var failures []error
+	for _, s := range surveys {
+		failures = append(failures, s.clusters.err)
+		for _, cluster := range s.clusters.resources {
+			if namesCluster(name, cluster.id()) {
+				matches = append(matches, cluster.Resource)
+			}
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return errors.Join(fmt.Errorf("no cluster that can be read is called %q; for a deleted one, name its groups with --resource-group", name), errors.Join(failures...))
+	case 1:
+		return nil
+	}
+	return fmt.Errorf("%q names several clusters:\n  %s", name, strings.Join(matches, "\n  "))
+}
+
+func namesCluster(name, id string) bool {
+	return name == id || name == armid.Name(id) || name == groupOf(id)+"/"+armid.Name(id)
+}
+
+func groupOf(id string) string { return armid.Name(armid.Group(id)) }
+
+// nodeGroup returns the lower-cased ID of a cluster's node resource group.
+func nodeGroup(cluster listed) string {
+	name := cluster.state().Get("properties.nodeResourceGroup").Text()
+	return strings.ToLower(armid.Subscription(cluster.Resource) + "/resourceGroups/" + name)
+}
+
+// dependencies returns the lower-cased IDs that a resource refers to and whose events are kept.
+func dependencies(state *diffing.State) []string {
+	return slices.DeleteFunc(state.References(), func(id string) bool {
+		_, kept := audit.KindOf(id, armid.Type(id)+"/write")
+		return !kept
+	})
+}
