@@ -15,7 +15,8 @@ const (
 
 // batcher gathers evidence into batches that are bounded in count and bytes.
 type batcher struct {
-	sink  Sink
+	sink Sink
+	// tally counts what does not reach the sink.
 	tally Tally
 
 	batch audit.Batch
@@ -57,15 +58,7 @@ func (b *batcher) flush(ctx context.Context) error {
 	}
 	full := b.batch
 	b.batch, b.items, b.load = audit.Batch{}, 0, load{}
-	if err := b.sink(ctx, full); err != nil {
-		return err
-	}
-	b.tally.Events += len(full.Events)
-	for _, snapshot := range full.Snapshots {
-		b.tally.Snapshots += len(snapshot.Reads)
-	}
-	b.tally.Records += len(full.Records)
-	return nil
+	return b.sink(ctx, full)
 }
 
 // load estimates the memory that items hold. A body that several share counts once.

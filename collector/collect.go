@@ -136,12 +136,12 @@ func (r *run) perform(ctx context.Context, tasks []task) error {
 	for _, ofFeed := range byFeed {
 		feeds.Go(func() {
 			inParallel(ofFeed, func(t task) {
-				out := &batcher{sink: sink}
+				out := &batcher{sink: t.Tally.counting(sink)}
 				if t.Err == nil {
 					// What was read before a failure is stored too.
 					t.Err = cmp.Or(t.read(ctx, out), out.flush(ctx))
 				}
-				t.Tally = out.tally
+				t.Tally.add(out.tally)
 				r.finish(ctx, t.Reading, len(tasks))
 			})
 		})

@@ -52,6 +52,21 @@ func (t *Tally) add(other Tally) {
 	t.Rejected += other.Rejected
 }
 
+// counting returns a sink that counts what sink has stored.
+func (t *Tally) counting(sink Sink) Sink {
+	return func(ctx context.Context, batch audit.Batch) error {
+		if err := sink(ctx, batch); err != nil {
+			return err
+		}
+		t.Events += len(batch.Events)
+		t.Records += len(batch.Records)
+		for _, snapshot := range batch.Snapshots {
+			t.Snapshots += len(snapshot.Reads)
+		}
+		return nil
+	}
+}
+
 // maxDecoders is about as many as one goroutine can frame for.
 const maxDecoders = 8
 
@@ -78,6 +93,7 @@ func Import(ctx context.Context, paths []string, options ImportOptions, sink Sin
 			return chunks.decodeAll(ctx, &decode.Decoder{Cleaner: cleaner, Order: order, Zone: options.Zone})
 		})
 	}
+	var tally Tally
 	batches := make(chan audit.Batch, 1)
 	files := &assembler{options: options, batcher: batcher{sink: func(ctx context.Context, batch audit.Batch) error {
 		return send(ctx, batches, batch)
@@ -87,10 +103,11 @@ func Import(ctx context.Context, paths []string, options ImportOptions, sink Sin
 		return files.assemble(ctx, chunks.ordered)
 	})
 	group.Go(func() error {
-		return receive(ctx, batches, func(batch audit.Batch) error { return sink(ctx, batch) })
+		return receive(ctx, batches, func(batch audit.Batch) error { return tally.counting(sink)(ctx, batch) })
 	})
 	err = group.Wait()
-	return files.tally, err
+	tally.add(files.tally)
+	return tally, err
 }
 
 func send[T any](ctx context.Context, to chan<- T, item T) error {

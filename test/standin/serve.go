@@ -42,7 +42,7 @@ func (a *Azure) serve(out http.ResponseWriter, raw *http.Request) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.requests = append(a.requests, e.Request)
+	a.requests[e.Service] = append(a.requests[e.Service], e.Request)
 	switch {
 	case raw.Header.Get("Authorization") != "Bearer "+token:
 		Refuse(out, http.StatusUnauthorized, "InvalidAuthenticationToken")

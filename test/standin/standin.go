@@ -84,13 +84,13 @@ type Azure struct {
 	*httptest.Server
 	mu       sync.Mutex
 	world    World
-	requests []Request
+	requests map[Service][]Request
 	signIns  int
 }
 
 // New starts a stand-in with TLS, which ends with the test.
 func New(t testing.TB) *Azure {
-	a := &Azure{world: World{Resources: map[string]string{}, PageSize: 3, RowLimit: 500000}}
+	a := &Azure{world: World{Resources: map[string]string{}, PageSize: 3, RowLimit: 500000}, requests: map[Service][]Request{}}
 	a.Server = httptest.NewUnstartedServer(http.HandlerFunc(a.serve))
 	a.Config.ErrorLog = log.New(io.Discard, "", 0) // tests hang up on purpose
 	a.StartTLS()
@@ -123,7 +123,7 @@ func (w *World) now() time.Time {
 func (a *Azure) Requests(service Service) []Request {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(a.requests), func(r Request) bool { return r.Service != service })
+	return slices.Clone(a.requests[service])
 }
 
 // GetToken makes the stand-in its own azcore.TokenCredential.

@@ -106,7 +106,7 @@ func (d *Decoder) read(record frame.Record) ([]byte, error) {
 		}
 		return nil, d.row.readCSV(cells, d.layout)
 	}
-	d.row.open(record.Data)
+	d.row.open(bytes.TrimSpace(record.Data))
 	switch {
 	case record.Kind == frame.Cells:
 		return nil, d.row.readCells(d.layout)

@@ -85,7 +85,7 @@ func readMoment(text string, zone *time.Location) (Moment, bool) {
 	}
 	if match := count.FindStringSubmatch(text); match != nil {
 		n, err := strconv.ParseFloat(strings.Replace(match[1]+match[2], ",", ".", 1), 64)
-		return certain(counted(n, zone)), err == nil && n < 1e14
+		return certain(counted(n, zone)), err == nil && n < 1e14 && (n >= 1e6 || n != math.Trunc(n)) // whole days have no time
 	}
 	match := clock.FindStringSubmatch(spaces.Replace(text))
 	if match == nil {

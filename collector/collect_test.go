@@ -1,0 +1,369 @@
+package collector_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/collector"
+	"aksdrift/internal/armid"
+	"aksdrift/test/standin"
+)
+
+const subscription = "/subscriptions/" + standin.Subscription
+
+// memory is a collector.Store.
+type memory struct {
+	mu sync.Mutex
+	audit.Batch
+	living []string
+	broken error
+}
+
+func (m *memory) Add(_ context.Context, batch audit.Batch) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.broken == nil {
+		m.Batch = joined(m.Batch, batch)
+	}
+	return m.broken
+}
+
+func (m *memory) Coverage(context.Context) ([]audit.Coverage, error) {
+	return slices.Clone(m.Batch.Coverage), nil
+}
+func (m *memory) Living(context.Context) ([]string, error) { return m.living, nil }
+
+// rows counts the distinct events from a source.
+func (m *memory) rows(source audit.Source) int {
+	distinct := map[string]bool{}
+	for _, event := range m.Events {
+		if event.Source == source {
+			distinct[asJSON(event)] = true
+		}
+	}
+	return len(distinct)
+}
+
+// site is a stand-in with the shop cluster, one write and one change record, an hour after them.
+type site struct {
+	*standin.Azure
+	t        *testing.T
+	store    memory
+	options  collector.Options
+	mu       sync.Mutex
+	waits    []time.Duration
+	warnings []string
+}
+
+func newSite(t *testing.T) *site {
+	s := &site{Azure: standin.New(t), t: t}
+	s.Edit(func(w *standin.World) {
+		w.AddShop()
+		w.Now, w.Rows, w.Changes, w.PageSize = monday.Add(time.Hour), slices.Clone(write), []standin.Change{change}, 2
+	})
+	s.options = collector.Options{
+		Subscriptions: []string{standin.Subscription}, Workspaces: []string{standin.Workspace}, Since: monday.Add(-5 * time.Hour),
+		ARMEndpoint: s.URL, LogsEndpoint: s.URL, Credential: s.Azure, Transport: s.Client(), Now: s.Now,
+		Warn: func(text string) { s.warnings = append(s.warnings, text) },
+		Sleep: func(_ context.Context, d time.Duration) error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.waits = append(s.waits, d)
+			return nil
+		},
+	}
+	return s
+}
+
+// collect returns a message for each source that failed.
+func (s *site) collect() []string {
+	s.t.Helper()
+	outcome, err := collector.Collect(s.t.Context(), s.options, &s.store)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	var failures []string
+	for _, reading := range outcome.Readings {
+		if reading.Err != nil {
+			failures = append(failures, fmt.Sprintf("%s: %v", reading, reading.Err))
+		}
+	}
+	same(s.t, outcome.Incomplete(), len(failures)+outcome.Total().Rejected > 0)
+	return failures
+}
+
+func (s *site) fault(fault func(http.ResponseWriter, standin.Request) bool) {
+	s.Edit(func(w *standin.World) { w.Fault = fault })
+}
+
+// answer makes a service answer each request in one way.
+func (s *site) answer(service standin.Service, body string) {
+	s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+		if r.Service == service {
+			_, _ = io.WriteString(out, body)
+		}
+		return r.Service == service
+	})
+}
+
+func (s *site) pass(d time.Duration) { s.Edit(func(w *standin.World) { w.Now = w.Now.Add(d) }) }
+
+// covers reports whether the store covers all that was asked for and is older than the lag.
+func (s *site) covers(feed audit.Feed, filter string) bool {
+	var covered []audit.Interval
+	for _, c := range s.store.Batch.Coverage {
+		if c.Feed == feed && c.Filter == filter {
+			covered = append(covered, c.Interval)
+		}
+	}
+	wanted := audit.Interval{From: audit.TimeOf(s.options.Since), To: audit.TimeOf(s.Now()).Add(-audit.Lag)}
+	return len(wanted.Gaps(covered)) == 0
+}
+
+// read returns the names of the resources in snapshots, with a mark on those that are gone.
+func (s *site) read() []string {
+	var names []string
+	for _, snapshot := range s.store.Snapshots {
+		for _, read := range snapshot.Reads {
+			names = append(names, armid.Name(read.Resource)+map[bool]string{true: " is gone"}[read.Body == nil])
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func TestCollectReadsEverySource(t *testing.T) {
+	s := newSite(t)
+	mentions(t, s.collect())
+
+	slices.SortFunc(s.store.Events, func(a, b audit.Event) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Time, b.Time))
+	})
+	same(t, s.store.Events, slices.Concat(wantedEvents(audit.FromAPI), wantedEvents(audit.FromWorkspace)))
+	same(t, s.store.Records, importText(t, change.Row()).Records)
+	same(t, s.read(), []string{"kubernetes", "shop"})
+
+	now := audit.TimeOf(s.Now())
+	lagged := audit.Interval{From: audit.TimeOf(s.options.Since), To: now.Add(-audit.Lag)}
+	slices.SortFunc(s.store.Batch.Coverage, func(a, b audit.Coverage) int { return cmp.Compare(a.Feed, b.Feed) })
+	same(t, s.store.Batch.Coverage, []audit.Coverage{
+		{Feed: audit.FeedActivityLog, Scope: subscription, Interval: lagged},
+		{Feed: audit.FeedChanges, Scope: subscription, Interval: lagged},
+		{Feed: audit.FeedSnapshots, Scope: subscription, Interval: audit.Interval{From: now, To: now}},
+		{Feed: audit.FeedWorkspace, Scope: "/workspaces/" + standin.Workspace, Interval: lagged},
+	})
+	same(t, s.SignIns(), 2) // one token for Resource Manager and one for the workspace
+	same(t, s.Requests(standin.LogAnalytics)[0].Header.Get("Cache-Control"), "no-cache")
+	for _, request := range s.Requests(standin.Resources) {
+		same(t, request.Method, http.MethodGet)
+	}
+}
+
+func TestNextRunResumesAndFindsLateRows(t *testing.T) {
+	s := newSite(t)
+	hour, days := standin.Write(monday.Add(20*time.Minute), standin.Pool, "")[0], standin.Write(monday.Add(-30*time.Hour), standin.Pool, "")[0]
+	hour.Delay, days.Delay = time.Hour, 32*time.Hour
+	s.Edit(func(w *standin.World) { w.Rows = append(w.Rows, hour, days, write[0]) })
+	mentions(t, s.collect())
+	same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace)}, []int{3, 3})
+
+	s.pass(2 * time.Hour)
+	mentions(t, s.collect())
+	same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace)}, []int{4, 5})
+	requests := s.Requests(standin.ActivityLog)
+	same(t, requests[len(requests)-1].Query, "eventTimestamp ge '2026-03-16T08:10:00Z' and eventTimestamp le '2026-03-16T11:30:00Z'")
+}
+
+func TestCoverageStopsWhereAzureForgets(t *testing.T) {
+	s := newSite(t)
+	s.options.Workspaces, s.options.Since = nil, monday.AddDate(-1, 0, 0)
+	mentions(t, s.collect())
+	oldest := map[audit.Feed]int{}
+	for _, c := range s.store.Batch.Coverage {
+		oldest[c.Feed] = max(oldest[c.Feed], int(s.Now().Sub(c.From.UTC()).Hours()/24))
+	}
+	same(t, oldest, map[audit.Feed]int{audit.FeedActivityLog: 89, audit.FeedChanges: 14, audit.FeedSnapshots: 0})
+}
+
+func TestPartialAnswerIsSplit(t *testing.T) {
+	s := newSite(t)
+	s.Edit(func(w *standin.World) { w.Rows, w.RowLimit = manyWrites(10), 4 })
+	mentions(t, s.collect())
+	same(t, s.store.rows(audit.FromWorkspace), 30)
+	same(t, s.covers(audit.FeedWorkspace, ""), true)
+}
+
+func TestAnswerThatStaysPartialIsAFailure(t *testing.T) {
+	s := newSite(t)
+	s.Edit(func(w *standin.World) { w.RowLimit = 0 })
+	mentions(t, s.collect(), "only some of its rows: EngineError: E_QUERY_RESULT_SET_TOO_LARGE")
+	same(t, s.covers(audit.FeedWorkspace, ""), false)
+}
+
+func TestEmptyWorkspaceIsNoFailure(t *testing.T) {
+	s := newSite(t)
+	s.Edit(func(w *standin.World) { w.Rows = nil })
+	mentions(t, s.collect())
+	same(t, s.covers(audit.FeedWorkspace, ""), true)
+}
+
+func TestBrokenAnswerCoversNothing(t *testing.T) {
+	table := standin.QueryResult(write)
+	for name, test := range map[string]struct {
+		service    standin.Service
+		feed       audit.Feed
+		body, want string
+	}{
+		"an empty 200":    {standin.LogAnalytics, audit.FeedWorkspace, "", "empty or cut short"},
+		"a cut table":     {standin.LogAnalytics, audit.FeedWorkspace, table[:len(table)-2], "empty or cut short"},
+		"a proxy's page":  {standin.ActivityLog, audit.FeedActivityLog, "<html>Sign in</html>", "not a list of records"},
+		"a cut result":    {standin.ResourceGraph, audit.FeedChanges, `{"data":[],"resultTruncated":"true"}`, "only some of its rows"},
+		"pages in a ring": {standin.ResourceGraph, audit.FeedChanges, `{"data":[],"$skipToken":"1"}`, "lead back"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.answer(test.service, test.body)
+			mentions(t, s.collect(), test.want)
+			same(t, slices.ContainsFunc(s.store.Batch.Coverage, func(c audit.Coverage) bool { return c.Feed == test.feed }), false)
+		})
+	}
+}
+
+func TestOddRowCostsOnlyItself(t *testing.T) {
+	s := newSite(t)
+	withObject := strings.Replace(write[0].REST(), `"properties":{`, `"properties":{"policies":{"a":1},`, 1)
+	s.answer(standin.ActivityLog, `{"value":[{"eventTimestamp":"soon"},`+withObject+`]}`)
+	mentions(t, s.collect())
+	mentions(t, s.warnings, `row 1 of a page: "soon" is not a date`)
+	same(t, s.store.rows(audit.FromAPI), 1)
+}
+
+func TestThrottlingIsWaitedOut(t *testing.T) {
+	s := newSite(t)
+	headers := map[standin.Service]http.Header{
+		standin.LogAnalytics:  {"Retry-After": {"90"}},
+		standin.ActivityLog:   {},
+		standin.ResourceGraph: {"X-Ms-User-Quota-Remaining": {"0"}, "X-Ms-User-Quota-Resets-After": {"00:00:04"}},
+	}
+	s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+		header, first := headers[r.Service]
+		delete(headers, r.Service)
+		maps.Copy(out.Header(), header)
+		return first && standin.Refuse(out, http.StatusTooManyRequests, "RateLimiting")
+	})
+	mentions(t, s.collect())
+	same(t, slices.Sorted(slices.Values(s.waits)), []time.Duration{time.Second, 4 * time.Second, 90 * time.Second})
+	same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace), len(s.store.Records)}, []int{3, 3, 1})
+}
+
+func TestEndlessThrottlingIsAFailure(t *testing.T) {
+	s := newSite(t)
+	s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+		return r.Service == standin.LogAnalytics && standin.Refuse(out, http.StatusTooManyRequests, "ThrottledError")
+	})
+	mentions(t, s.collect(), "429 Too Many Requests: ThrottledError")
+}
+
+func TestResourceGraphIsPagedWithinItsQuota(t *testing.T) {
+	s := newSite(t)
+	s.Edit(func(w *standin.World) { w.Changes = slices.Repeat(w.Changes, 5) })
+	s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+		out.Header().Set("x-ms-user-quota-remaining", fmt.Sprint(r.Skip))
+		out.Header().Set("x-ms-user-quota-resets-after", "00:00:03")
+		return false
+	})
+	mentions(t, s.collect())
+	same(t, len(s.store.Records), 5)
+	same(t, s.waits, []time.Duration{3 * time.Second})
+}
+
+func TestFailedPageIsReadAgainNextTime(t *testing.T) {
+	s := newSite(t)
+	s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+		out.Header().Set("Retry-After-Ms", "1")
+		return r.Service == standin.ActivityLog && r.Skip > 0 && standin.Refuse(out, http.StatusInternalServerError, "InternalServerError")
+	})
+	mentions(t, s.collect(), "activity-log of "+subscription+": reading from 2026-03-16T03:30:00Z: Azure answered 500")
+	same(t, []bool{s.covers(audit.FeedActivityLog, ""), s.covers(audit.FeedChanges, "")}, []bool{false, true})
+	same(t, s.store.rows(audit.FromAPI), 2)
+
+	s.fault(nil)
+	s.pass(5 * time.Hour)
+	mentions(t, s.collect())
+	same(t, s.store.rows(audit.FromAPI), 3)
+}
+
+func TestRefusalNamesRoleAndScope(t *testing.T) {
+	for service, want := range map[standin.Service]string{
+		standin.ActivityLog:   "the Reader role (Microsoft.Insights/eventtypes/values/read) is missing on " + subscription,
+		standin.ResourceGraph: "the Reader role (Microsoft.Resources/changes/read) is missing on " + subscription,
+		standin.LogAnalytics:  "is missing on the workspace " + standin.Workspace,
+	} {
+		s := newSite(t)
+		s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+			return r.Service == service && standin.Refuse(out, http.StatusForbidden, "AuthorizationFailed")
+		})
+		mentions(t, s.collect(), want)
+		same(t, s.read(), []string{"kubernetes", "shop"})
+	}
+}
+
+func TestTokenGoesToNoOtherOrigin(t *testing.T) {
+	s, other := newSite(t), standin.New(t)
+	s.answer(standin.ActivityLog, `{"value":[],"nextLink":"`+other.URL+`/next"}`)
+	mentions(t, s.collect(), "the token is sent only to "+s.URL)
+	same(t, other.Requests(standin.Resources), nil)
+}
+
+func TestStoreFailureStopsTheRun(t *testing.T) {
+	s := newSite(t)
+	s.store.broken = errors.New("the disk is full")
+	if _, err := collector.Collect(t.Context(), s.options, &s.store); !errors.Is(err, s.store.broken) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLastSuccessOutlivesAFailure(t *testing.T) {
+	s := newSite(t)
+	mentions(t, s.collect())
+	succeeded := audit.TimeOf(s.Now())
+	s.pass(time.Hour)
+	s.fault(func(out http.ResponseWriter, _ standin.Request) bool {
+		return standin.Refuse(out, http.StatusBadRequest, "BadRequest")
+	})
+	for _, s.options.Clusters = range [][]string{nil, {"which stops the run"}} {
+		outcome, _ := collector.Collect(t.Context(), s.options, &s.store)
+		same(t, len(outcome.Readings), 4)
+		for _, reading := range outcome.Readings {
+			if reading.Err == nil || reading.LastSuccess != succeeded {
+				t.Errorf("%s: last success at %s, error %v", reading, reading.LastSuccess, reading.Err)
+			}
+		}
+	}
+}
+
+func TestWrongOptionsAskNothingOfAzure(t *testing.T) {
+	for want, spoil := range map[string]func(*collector.Options){
+		"public, usgov or china":           func(o *collector.Options) { o.Cloud = "mars" },
+		"https://HOST":                     func(o *collector.Options) { o.ARMEndpoint = strings.Replace(o.ARMEndpoint, "https", "http", 1) },
+		"not the ID of a subscription":     func(o *collector.Options) { o.Subscriptions = []string{"Pay As You Go"} },
+		"customerId":                       func(o *collector.Options) { o.Workspaces = []string{subscription + "/workspaces/main"} },
+		"not the name of a resource group": func(o *collector.Options) { o.ResourceGroups = []string{`x" or true or "`} },
+	} {
+		s := newSite(t)
+		spoil(&s.options)
+		_, err := collector.Collect(t.Context(), s.options, &s.store)
+		mentions(t, []string{fmt.Sprint(err)}, want)
+		same(t, s.SignIns(), 0)
+	}
+}

@@ -1,0 +1,320 @@
+package collector_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"aksdrift/audit"
+	"aksdrift/collector"
+	"aksdrift/diffing"
+	"aksdrift/test/standin"
+)
+
+// All data in these tests is synthetic.
+
+var (
+	monday = time.Date(2026, 3, 16, 8, 30, 0, 0, time.UTC)
+	write  = standin.Write(monday, standin.LoadBalancer, standin.LoadBalancerState(80))
+)
+
+// imported is all that an import gave.
+type imported struct {
+	audit.Batch
+	tally             collector.Tally
+	batches           []audit.Batch
+	rejects, warnings []string
+}
+
+func importPaths(t testing.TB, options collector.ImportOptions, paths ...string) imported {
+	t.Helper()
+	var got imported
+	options.Reject = func(err error) { got.rejects = append(got.rejects, err.Error()) }
+	options.Warn = func(text string) { got.warnings = append(got.warnings, text) }
+	var err error
+	got.tally, err = collector.Import(t.Context(), paths, options, func(_ context.Context, batch audit.Batch) error {
+		got.batches = append(got.batches, batch)
+		got.Batch = joined(got.Batch, batch)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func joined(a, b audit.Batch) audit.Batch {
+	return audit.Batch{
+		Events: append(a.Events, b.Events...), Snapshots: append(a.Snapshots, b.Snapshots...),
+		Records: append(a.Records, b.Records...), Coverage: append(a.Coverage, b.Coverage...),
+	}
+}
+
+func importText(t testing.TB, text string) imported {
+	t.Helper()
+	return importPaths(t, collector.ImportOptions{Stdin: strings.NewReader(text)}, "-")
+}
+
+func join(rows []standin.Row, form func(standin.Row) string, separator string) string {
+	var records []string
+	for _, row := range rows {
+		records = append(records, form(row))
+	}
+	return strings.Join(records, separator)
+}
+
+func exportLines(rows []standin.Row) string { return join(rows, standin.Row.Export, "\n") + "\n" }
+func restArray(rows []standin.Row) string   { return "[" + join(rows, standin.Row.REST, ",") + "]" }
+
+func indented(text, indent string) string {
+	var out bytes.Buffer
+	_ = json.Indent(&out, []byte(text), "", indent)
+	return out.String()
+}
+
+func asJSON(v any) string {
+	data, _ := json.Marshal(v)
+	return string(data)
+}
+
+func csvText(separator rune, rows ...[]string) string {
+	var out strings.Builder
+	writer := csv.NewWriter(&out)
+	writer.Comma, writer.UseCRLF = separator, true
+	_ = writer.WriteAll(rows)
+	return out.String()
+}
+
+// workspaceCSV is Log Analytics' download, with cells that span lines.
+func workspaceCSV(rows []standin.Row, separator rune, timeHeader, layout string) string {
+	table := [][]string{slices.Concat([]string{timeHeader}, standin.Columns[1:])}
+	for _, row := range rows {
+		cells := row.Cells()
+		cells[0], cells[6] = row.Time.Format(layout), indented(cells[6], "  ")
+		table = append(table, cells)
+	}
+	return csvText(separator, table...)
+}
+
+const americanTime = "1/2/2006, 3:04:05.000 PM"
+
+func cliRow(row standin.Row) string {
+	object := map[string]string{"TableName": "PrimaryResult", "Hierarchy": "None"}
+	for i, cell := range row.Cells() {
+		object[standin.Columns[i]] = cell
+	}
+	return asJSON(object)
+}
+
+func powerShellRow(row standin.Row) string {
+	type object = map[string]any
+	return asJSON(object{
+		"EventTimestamp": fmt.Sprintf("/Date(%d)/", row.Time.UnixMilli()), "ResourceId": row.Resource, "Level": 4,
+		"OperationName": "Create or Update Load Balancer", "Authorization": object{"Action": row.Operation},
+		"Status": row.Status, "SubStatus": strings.Replace(row.Substatus, "OK", "OK (HTTP Status Code: 200)", 1),
+		"Caller": row.Caller, "CorrelationId": strings.ToUpper(row.Correlation), "Claims": object{"Content": object{"idtyp": "user"}},
+		"HttpRequest": object{"Url": "https://management.azure.com/x?api-version=" + row.APIVersion},
+		"Properties":  object{"Content": object{"requestbody": row.Request, "responseBody": row.Response}},
+	})
+}
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	writer := gzip.NewWriter(&out)
+	_, _ = writer.Write([]byte(text))
+	_ = writer.Close()
+	return out.String()
+}
+
+func utf16(text string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+func wantedEvents(source audit.Source) []audit.Event {
+	body := new(diffing.Cleaner).Clean(standin.LoadBalancer, []byte(standin.LoadBalancerState(80)))
+	started := audit.Event{
+		Time: audit.TimeOf(monday), Source: source, Resource: standin.LoadBalancer, Operation: "Microsoft.Network/loadBalancers/write",
+		Status: audit.Started, Correlation: write[0].Correlation, Caller: audit.Caller{ID: "ada@example.com", Type: "user"},
+	}
+	if source == audit.FromAPI {
+		started.APIVersion = "2024-01-01"
+	}
+	accepted, succeeded := started, started
+	started.Request = body
+	accepted.Time, accepted.Status, accepted.Code, accepted.Response = started.Time.Add(time.Second), audit.Accepted, 200, body
+	succeeded.Time, succeeded.Status = started.Time.Add(30*time.Second), audit.Succeeded
+	return []audit.Event{started, accepted, succeeded}
+}
+
+type form struct {
+	text   string
+	source audit.Source
+}
+
+func forms() map[string]form {
+	page := func(rows []standin.Row) string { return `{"nextLink":null,"value":` + restArray(rows) + "}" }
+	hub := func(rows []standin.Row) string { return `{"records":[` + join(rows, standin.Row.Export, ",") + "]}\n" }
+	table := standin.QueryResult(write)
+	columns := table[strings.Index(table, `"columns"`):strings.Index(table, `,"name":"PrimaryResult"`)]
+	clean := workspaceCSV(write, ',', "TimeGenerated [UTC]", americanTime)
+	return map[string]form{
+		"REST page":               {page(write), audit.FromAPI},
+		"REST pages joined":       {page(write[:1]) + page(write[1:]), audit.FromAPI},
+		"REST pages in a list":    {"[" + page(write[:1]) + "," + page(write[1:]) + "]", audit.FromAPI},
+		"CLI list":                {indented(restArray(write), "  "), audit.FromAPI},
+		"list with no indent":     {indented(restArray(write), ""), audit.FromAPI},
+		"portal JSON tabs":        {join(write, func(r standin.Row) string { return indented(r.REST(), "    ") }, "\n"), audit.FromAPI},
+		"PowerShell in UTF-16":    {utf16(indented("["+join(write, powerShellRow, ",")+"]", "    ")), audit.FromAPI},
+		"storage blob":            {exportLines(write), audit.FromExport},
+		"blob with CRLF and gaps": {"\ufeff\r\n" + join(write, standin.Row.Export, "\r\n\r\n"), audit.FromExport},
+		"blobs joined":            {write[0].Export() + "\n" + join(write[1:], standin.Row.Export, ""), audit.FromExport},
+		"gzip":                    {gzipped(exportLines(write[:1])) + gzipped(exportLines(write[1:])), audit.FromExport},
+		"Event Hubs batches":      {hub(write[:2]) + hub(write[2:]), audit.FromExport},
+		"query result":            {table, audit.FromWorkspace},
+		"rows before columns":     {strings.TrimSuffix(strings.Replace(table, columns+",", "", 1), "}]}") + "," + columns + "}]}", audit.FromWorkspace},
+		"CLI query":               {"[" + join(write, cliRow, ",\n") + "]", audit.FromWorkspace},
+		"workspace CSV":           {"\ufeff" + clean, audit.FromWorkspace},
+		"CSV with a title":        {"Activity, March\r\n\r\n" + clean + ",,,,,,,,,\r\n", audit.FromWorkspace},
+		"CSV with semicolons":     {"sep=;\n" + workspaceCSV(write, ';', "time generated", "02.01.2006 15:04:05"), audit.FromWorkspace},
+		"CSV with tabs":           {workspaceCSV(write, '\t', "TIMEGENERATED", "Jan 2, 2006 3:04:05 PM"), audit.FromWorkspace},
+		"CSV files joined": {
+			workspaceCSV(write[:1], ',', "TimeGenerated", time.DateTime) + workspaceCSV(write[1:], ',', "TimeGenerated", time.DateTime),
+			audit.FromWorkspace,
+		},
+	}
+}
+
+func TestEveryFormGivesTheSameEvidence(t *testing.T) {
+	coverage := []audit.Coverage{{
+		Feed: audit.FeedFileEvents, Scope: "/subscriptions/" + standin.Subscription,
+		Interval: audit.Interval{From: audit.TimeOf(write[0].Time), To: audit.TimeOf(write[2].Time)},
+	}}
+	for name, form := range forms() {
+		t.Run(name, func(t *testing.T) {
+			got := importText(t, form.text)
+			same(t, got.Batch, audit.Batch{Events: wantedEvents(form.source), Coverage: coverage})
+			same(t, got.tally, collector.Tally{Files: 1, Events: 3})
+			same(t, append(got.rejects, got.warnings...), nil)
+		})
+	}
+}
+
+func same[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if difference := cmp.Diff(want, got); difference != "" {
+		t.Errorf("(-want +got)\n%s", difference)
+	}
+}
+
+// mentions checks that there is one message for each of want, which holds it.
+func mentions(t testing.TB, messages []string, want ...string) {
+	t.Helper()
+	if !slices.EqualFunc(messages, want, strings.Contains) {
+		t.Errorf("got %q, want messages with %q", messages, want)
+	}
+}
+
+func writeFiles(t *testing.T, files map[string]string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+func TestFolderIsReadWithoutWhatIsNoEvidence(t *testing.T) {
+	got := importPaths(t, collector.ImportOptions{}, writeFiles(t, map[string]string{
+		"y=2026/m=03/PT1H.json.gz": gzipped(exportLines(write[:1])), "y=2026/m=04/no extension": exportLines(write[1:]),
+		"README.md": "{not data}", "desired.yaml": "a: b", ".hidden/PT1H.json": "junk", "notes.txt": "some words\n",
+		"damaged.json": "\x00\x01\n",
+	}))
+	same(t, got.Events, wantedEvents(audit.FromExport))
+	same(t, got.tally, collector.Tally{Files: 3, Events: 3, Rejected: 1})
+	mentions(t, got.rejects, "damaged.json: neither JSON nor a CSV")
+}
+
+func manyWrites(n int) []standin.Row {
+	var rows []standin.Row
+	for i := range n {
+		rows = append(rows, standin.Write(monday.Add(time.Duration(i)*time.Minute), standin.LoadBalancer, standin.LoadBalancerState(i))...)
+	}
+	return rows
+}
+
+func TestLargeFileComesInOrderWithItsCoverageLast(t *testing.T) {
+	rows := manyWrites(3000)
+	skipped := standin.Write(monday.Add(-time.Hour), strings.Replace(standin.LoadBalancer, "loadBalancers", "dnsZones", 1), "")
+	got := importText(t, exportLines(slices.Concat(rows, skipped)))
+
+	same(t, got.tally, collector.Tally{Files: 1, Events: 9000, Skipped: 3})
+	if !slices.EqualFunc(got.Events, rows, func(e audit.Event, r standin.Row) bool { return e.Time == audit.TimeOf(r.Time) }) {
+		t.Error("the events are not in the order of the file")
+	}
+	last := got.batches[len(got.batches)-1]
+	if len(got.batches) < 2 || len(got.Coverage) != 1 || len(last.Coverage) != 1 {
+		t.Fatalf("%d batches have the coverage %v, and the last %v", len(got.batches), got.Coverage, last.Coverage)
+	}
+	same(t, last.Coverage[0].Interval, audit.Interval{From: audit.TimeOf(skipped[0].Time), To: audit.TimeOf(rows[8999].Time)})
+}
+
+func TestWhatStopsAnImport(t *testing.T) {
+	full := errors.New("the disk is full")
+	for want, run := range map[string]struct{ path, order string }{
+		"the disk is full": {path: "-"}, "no such file": {path: "missing.json"}, "must be mdy or dmy": {"-", "ymd"},
+	} {
+		options := collector.ImportOptions{Stdin: strings.NewReader(exportLines(manyWrites(2000))), DateOrder: run.order}
+		tally, err := collector.Import(t.Context(), []string{run.path}, options, func(context.Context, audit.Batch) error { return full })
+		mentions(t, []string{fmt.Sprint(err)}, want)
+		same(t, tally.Events, 0)
+	}
+}
+
+func TestImportEndsWhileStandardInputBlocks(t *testing.T) {
+	stdin, writer := io.Pipe()
+	defer writer.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = writer.Write([]byte("{"))
+		cancel()
+	}()
+	if _, err := collector.Import(ctx, []string{"-"}, collector.ImportOptions{Stdin: stdin}, nil); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the context's end", err)
+	}
+}
+
+func TestArchiveLinesGoToTheBatchAndCoverNothing(t *testing.T) {
+	var archive strings.Builder
+	record := importText(t, change.Row()).Records
+	if err := (&audit.Batch{Records: record}).WriteArchive(&archive); err != nil {
+		t.Fatal(err)
+	}
+	same(t, importText(t, archive.String()).Batch, audit.Batch{Records: record})
+}
+
+func TestReadDocument(t *testing.T) {
+	document, err := collector.ReadDocument("-", strings.NewReader(gzipped(utf16(`{"name":"é"}`))))
+	if string(document) != `{"name":"é"}` || err != nil {
+		t.Errorf("got %q, %v", document, err)
+	}
+	_, err = collector.ReadDocument("-", strings.NewReader(strings.Repeat(" ", 16<<20+1)))
+	mentions(t, []string{fmt.Sprint(err)}, "standard input: the document is larger than 16 MB")
+}

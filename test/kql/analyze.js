@@ -1,0 +1,40 @@
+// Reads a JSON list of KQL queries from standard input, and prints for each what Microsoft's parser objects to
+// and the columns of its result.
+require("@kusto/language-service-next/bridge.min");
+require("@kusto/language-service-next/Kusto.Language.Bridge.min");
+
+const { GlobalState, KustoCode, Symbols } = Kusto.Language;
+
+// The columns as Microsoft's table references give them.
+const tables = {
+  AzureActivity: {
+    datetime: "TimeGenerated EventSubmissionTimestamp",
+    dynamic: "Properties_d Claims_d Authorization_d",
+    real: "_BilledSize",
+    string: `Properties Claims Authorization HTTPRequest OperationNameValue ActivityStatusValue ActivitySubstatusValue
+      CategoryValue ResourceProviderValue Caller CallerIpAddress CorrelationId EventDataId OperationId Level Hierarchy
+      ResourceGroup SubscriptionId _ResourceId _SubscriptionId TenantId SourceSystem Type _IsBillable OperationName
+      ActivityStatus ActivitySubstatus Category ResourceId ResourceProvider Resource`,
+  },
+  resourcechanges: {
+    dynamic: "properties tags",
+    string: "id name type tenantId location resourceGroup subscriptionId",
+  },
+};
+
+function table([name, columnsByType]) {
+  const columns = Object.entries(columnsByType).flatMap(([type, names]) => names.split(/\s+/).map((column) => `${column}: ${type}`));
+  return Symbols.TableSymbol.From(`(${columns.join(", ")})`).WithName(name);
+}
+
+const list = (items) => (items ? Bridge.toArray(items) : []);
+const globals = GlobalState.Default.WithDatabase(new Symbols.DatabaseSymbol.ctor("azure", Object.entries(tables).map(table)));
+
+const results = JSON.parse(require("fs").readFileSync(0, "utf8")).map((query) => {
+  const code = KustoCode.ParseAndAnalyze(query, globals);
+  return {
+    faults: list(code.GetDiagnostics()).map((fault) => fault.Message),
+    columns: list(code.ResultType?.Columns).map((column) => column.Name),
+  };
+});
+console.log(JSON.stringify(results));

@@ -1,0 +1,98 @@
+// Package kql puts the queries that the collector sends through Microsoft's parser, since the stand-in takes any.
+package kql
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/collector"
+	"aksdrift/test/standin"
+)
+
+type analysis struct{ Faults, Columns []string }
+
+func analyze(t *testing.T, queries []string) []analysis {
+	t.Helper()
+	if _, err := os.Stat("node_modules"); err != nil {
+		const advice = "Microsoft's KQL parser is not installed: run `npm ci` in test/kql"
+		if os.Getenv("CI") == "true" {
+			t.Fatal(advice)
+		}
+		t.Skip(advice)
+	}
+	input, _ := json.Marshal(queries)
+	node := exec.CommandContext(t.Context(), "node", "analyze.js")
+	node.Stdin, node.Stderr = bytes.NewReader(input), t.Output()
+	output, err := node.Output()
+	var results []analysis
+	if err = errors.Join(err, json.Unmarshal(output, &results)); err != nil || len(results) != len(queries) {
+		t.Fatalf("%d results for %d queries: %v", len(results), len(queries), err)
+	}
+	return results
+}
+
+type emptyStore struct{}
+
+func (emptyStore) Add(context.Context, audit.Batch) error             { return nil }
+func (emptyStore) Coverage(context.Context) ([]audit.Coverage, error) { return nil, nil }
+func (emptyStore) Living(context.Context) ([]string, error)           { return nil, nil }
+
+// sentQueries returns what collect and doctor send, whole and narrowed.
+func sentQueries(t *testing.T) []string {
+	azure := standin.New(t)
+	options := collector.Options{
+		Subscriptions: []string{standin.Subscription}, Workspaces: []string{standin.Workspace}, Since: time.Now().Add(-time.Hour),
+		ARMEndpoint: azure.URL, LogsEndpoint: azure.URL, Credential: azure, Transport: azure.Client(),
+	}
+	for _, options.ResourceGroups = range [][]string{nil, {"grüne-(gruppe).1"}} {
+		_, collecting := collector.Collect(t.Context(), options, emptyStore{})
+		_, checking := collector.Doctor(t.Context(), options)
+		if err := errors.Join(collecting, checking); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var queries []string
+	for _, request := range slices.Concat(azure.Requests(standin.LogAnalytics), azure.Requests(standin.ResourceGraph)) {
+		queries = append(queries, request.Query)
+	}
+	return queries
+}
+
+func TestQueriesPassMicrosoftsParser(t *testing.T) {
+	// What the decoder needs of each kind of query, by a word that only that kind has.
+	needs := map[string][]string{
+		"ingestion_time":  standin.Columns,
+		"top 1":           {"TimeGenerated"},
+		"resourcechanges": {"id", "properties"},
+	}
+	queries := sentQueries(t)
+	results := analyze(t, append(slices.Clone(queries), "AzureActivity | project NoSuchColumn"))
+	if len(results[len(queries)].Faults) == 0 {
+		t.Error("the parser passed a query with an unknown column")
+	}
+	for word, columns := range needs {
+		if !slices.ContainsFunc(queries, func(query string) bool { return strings.Contains(query, word) }) {
+			t.Errorf("no query with %q was sent", word)
+		}
+		for i, query := range queries {
+			lacks := slices.ContainsFunc(columns, func(name string) bool { return !slices.Contains(results[i].Columns, name) })
+			if strings.Contains(query, word) && lacks {
+				t.Errorf("%s\ngives %q, and must give %q", query, results[i].Columns, columns)
+			}
+		}
+	}
+	for i, query := range queries {
+		if len(results[i].Faults) > 0 {
+			t.Errorf("%s\nhas faults: %q", query, results[i].Faults)
+		}
+	}
+}
