@@ -105,7 +105,9 @@ func (m match) item() diffing.Path {
 }
 
 // touches reports whether the edit is of one of these members of the matched item.
-func (m match) touches(members ...diffing.Path) bool { return slices.ContainsFunc(members, m.rest.Within) }
+func (m match) touches(members ...diffing.Path) bool {
+	return slices.ContainsFunc(members, m.rest.Within)
+}
 
 func matching(edits []edit, patterns ...diffing.Path) []match {
 	var found []match

@@ -33,13 +33,15 @@ type facts struct {
 	power []*event
 	// scaleSets holds each pool's scale set.
 	scaleSets map[string]string
+	// backendUsers caches rulesByBackend.
+	backendUsers map[string]map[string][]diffing.Path
 }
 
 func index(c Cluster) *facts {
 	f := &facts{
 		Cluster: c, byID: map[string]*event{}, histories: map[string][]*event{}, byKind: map[string][]edit{},
 		byPath: map[string][]edit{}, states: map[string]*diffing.State{}, lives: map[string][]*event{},
-		scaleSets: map[string]string{},
+		scaleSets: map[string]string{}, backendUsers: map[string]map[string][]diffing.Path{},
 	}
 	for i := range c.Earlier {
 		f.add(newEvent(&c.Earlier[i], len(f.events), false))
@@ -75,9 +77,10 @@ func (f *facts) add(e *event) {
 	}
 }
 
-// keyOf identifies a path of a resource. Paths keep their case, because label keys that differ in it are two.
+// keyOf identifies a path of a resource. Case counts only in a label's key.
 func keyOf(resource string, path diffing.Path) string {
-	return strings.ToLower(resource) + "\x00" + string(path)
+	_, label, _ := strings.Cut(string(path), ".nodeLabels")
+	return strings.ToLower(resource+"\x00"+string(path[:len(path)-len(label)])) + label
 }
 
 // all returns the edits, routine or not, on resources of one type whose paths begin with one of the patterns.

@@ -1,11 +1,125 @@
 package findings
 
-import "aksdrift/audit"
+import (
+	"slices"
+	"strings"
 
-// Annotate sets Routine and Service on the changes of c.Entries and c.Earlier, in place.
-func Annotate(c Cluster) { index(c) }
+	"aksdrift/audit"
+	"aksdrift/internal/armid"
+)
+
+// shortLived is the reason that Annotate gives to the deletion of a resource that was under a day old.
+const shortLived = "short-lived"
+
+// churn is one kind of change that needs no attention.
+type churn struct {
+	// what goes into the manual.
+	what string
+	find func(*facts) []match
+}
+
+var churns = []churn{
+	{"The autoscaler moving a pool's count or a scale set's capacity, also on a VirtualMachines pool", scaling},
+	{"Stopping and starting, and scaling to or from zero", stopsAndStarts},
+	{"The extra nodes of an upgrade", upgradeSurge},
+	{"Node images", nodeImages},
+	{"Nodes coming and going, with their backend membership, security group association and routes", nodeTraffic},
+	{"A pool replaced by its like within a day, and a temporary pool that stands in meanwhile", poolRotation},
+	{"A Service's frontend, rules, probes and address coming, or going within a day", serviceParts},
+	{"The cloud provider's security rules following such Services", serviceSecurityRules},
+	{"A scale set joining a backend pool, or leaving one whose last rule has just gone", backendJoins},
+	{"kops renumbering the same labels", kopsRenumbering},
+}
+
+// Annotate sets Routine and Service on the changes of c.Entries and c.Earlier, in place. The deletion of a
+// resource that was under a day old has no change to mark, and gets the reason "short-lived".
+func Annotate(c Cluster) {
+	f := index(c)
+	for _, e := range f.events {
+		for _, change := range e.edits {
+			change.Routine = false
+		}
+		if e.Verdict == audit.Deleted && e.topLevel() && f.createdWithinDay(e.root, e.Time) {
+			e.Reason = shortLived
+		}
+	}
+	for _, kind := range churns {
+		for _, m := range kind.find(f) {
+			// What AKS and the cloud provider do by themselves is worth a look when a person does it.
+			m.Routine = m.event.kind == armid.TypeCluster || !m.by(audit.ActorUser)
+		}
+	}
+	f.unmarkLookAlikes()
+	f.nameServices()
+}
+
+// unmarkLookAlikes takes the mark from changes that have the shape of churn and do harm, or undo it.
+func (f *facts) unmarkLookAlikes() {
+	for _, loss := range f.backendLosses() {
+		for _, m := range loss.edits {
+			m.Routine = false
+		}
+	}
+	for _, s := range f.shadows() {
+		s.cause.Routine = false
+	}
+	for _, e := range f.events {
+		for _, change := range filter(e.edits, func(c edit) bool { return c.Routine && c.added() }) {
+			if loss, ok := f.previous(change); ok && !loss.Routine && loss.removed() {
+				change.Routine = false
+			}
+		}
+	}
+}
+
+// routineActions are the verbs by which nodes come, go, stop, start and get their image, for each type.
+var routineActions = map[string][]string{
+	armid.TypeCluster: {verbStop, verbStart},
+	armid.TypePool:    {"upgradenodeimageversion/action", "deletemachines/action"},
+}
+
+var (
+	nodeActions = []string{verbDelete, "delete/action", verbStart, "deallocate/action", "reimage/action", "reimageall/action", "manualupgrade/action"}
+	nodeTypes   = []string{"microsoft.compute/virtualmachines", "microsoft.network/networkinterfaces", armid.TypePool + "/machines"}
+)
 
 // RoutineEntry reports whether an entry that Annotate has seen is routine churn and nothing else.
 func RoutineEntry(e audit.Entry) bool {
-	return len(e.Changes) > 0 && every(e.Changes, func(c audit.Change) bool { return c.Routine })
+	kind := armid.Type(e.Resource)
+	switch {
+	case e.Verdict == audit.Failed || e.Error != "" || e.Message != "":
+		return false
+	case len(e.Changes) > 0:
+		return every(e.Changes, func(c audit.Change) bool { return c.Routine })
+	case slices.Contains(routineActions[kind], e.Verb()):
+		return true
+	case e.Actor.Kind == audit.ActorUser:
+		return false
+	case e.Kind == audit.KindContext:
+		return slices.Contains(nodeTypes, kind) && (e.Verb() == "write" || slices.Contains(nodeActions, e.Verb()))
+	case e.Kind == audit.KindAction:
+		return strings.HasPrefix(kind, armid.TypeScaleSet) && slices.Contains(nodeActions, e.Verb())
+	}
+	return routineLife(e, kind)
+}
+
+// routineLife judges a creation or deletion that shows no change.
+func routineLife(e audit.Entry, kind string) bool {
+	if e.Verdict != audit.Created && e.Verdict != audit.Deleted {
+		return false
+	}
+	name := strings.ToLower(armid.Name(e.Resource))
+	fleeting := e.Verdict == audit.Created || e.Reason == shortLived
+	switch kind {
+	case armid.TypeScaleSet:
+		// A pool's own entry tells of its coming and going.
+		return e.Actor.Kind == audit.ActorPlatform
+	case armid.TypeAddress:
+		return fleeting && serviceKey(name) != ""
+	case armid.TypeLoadBalancer:
+		return fleeting && strings.HasSuffix(name, "-internal")
+	case armid.TypeRouteTable + "/routes":
+		return nodeRouteName.MatchString(name)
+	}
+	return false
 }

@@ -1,3 +1,62 @@
 package findings
 
-var rules []rule
+import "aksdrift/audit"
+
+// rules is every rule. To add one, write its function beside a neighbour's, list it here, give it a case in which
+// it fires and one in which it must not, and run the tests with -update to make the manual again.
+var rules = []rule{
+	{name: "api-version-flapping", severity: audit.Info, find: apiVersionFlapping,
+		when: "Three or more no-ops on a resource differ only in what their API versions show. Nothing changed, and no writer is blamed."},
+	{name: "write-loop", severity: audit.Info, find: writeLoop,
+		when: "One actor writes to one resource ten or more times in a row, and each write fails, changes nothing or has no recorded change. " +
+			"A warning if more often than every 15 minutes."},
+	{name: "reverted", severity: audit.Info, find: reverted,
+		when: "A path goes A, B, A, once. A warning when an application undoes a person."},
+	{name: "writer-conflict", severity: audit.Warning, find: writerConflict,
+		when: "A path is undone twice or more in all (A, B, A, B is twice), and two actors take part."},
+	{name: "flapping", severity: audit.Warning, find: flapping,
+		when: "A path is undone twice or more, and no second actor is known."},
+	{name: "system-label-lost", severity: audit.Critical, lasting: true, find: systemLabelLost,
+		when: "A pool loses a `kubernetes.azure.com/` label, or a spot pool has neither priority label."},
+	{name: "system-taint-lost", severity: audit.Critical, lasting: true, find: systemTaintLost,
+		when: "A pool loses the spot taint or `CriticalAddonsOnly`."},
+	{name: "labels-replaced", severity: audit.Warning, find: labelsReplaced,
+		when: "One write adds labels or taints to a pool, and drops others that a user had set."},
+	{name: "version-skew", severity: audit.Warning, lasting: true, find: versionSkew,
+		when: "A pool is three or more minor versions behind its control plane; before 1.28, two."},
+	{name: "expander-changed", severity: audit.Warning, find: expanderChanged,
+		when: "The autoscaler's expander changes."},
+	{name: "scale-up-against-priority", severity: audit.Info, find: scaleUpAgainstPriority,
+		when: "Under the `priority` expander, a pool grows while one that ranks higher has room. Needs `--priority-expander FILE`, " +
+			"the `cluster-autoscaler-priority-expander` ConfigMap."},
+	{name: "tag-label-invalid", severity: audit.Warning, lasting: true, find: tagLabelInvalid,
+		when: "A scale set's tag that encodes a node label or taint, for the autoscaler or kops, decodes to an empty or invalid key."},
+	{name: "tag-label-ambiguous", severity: audit.Info, lasting: true, find: tagLabelAmbiguous,
+		when: "Such a tag's underscore decodes to a slash after a prefix with no dot: `disk_type` is read as `disk/type`."},
+	{name: "stuck-failed", severity: audit.Critical, lasting: true, find: stuckFailed,
+		when: "The latest known state of a resource or pool is `Failed`, and no write has succeeded since."},
+	{name: "scale-up-failed", severity: audit.Warning, find: scaleUpFailed,
+		when: "Scaling, or a single node, is refused for quota, capacity or a full subnet."},
+	{name: "manual-edit-in-node-group", severity: audit.Warning, find: manualEditInNodeGroup,
+		when: "A person creates, changes, deletes or deallocates something in a node resource group, other than their own tags."},
+	{name: "probe-changed", severity: audit.Warning, find: probeChanged,
+		when: "An existing probe's protocol, port or path changes."},
+	{name: "frontend-removed", severity: audit.Warning, find: frontendRemoved,
+		when: "A load balancer, or a frontend or rule of it, disappears, unless it is known to be under a day old."},
+	{name: "backend-membership-lost", severity: audit.Critical, lasting: true, find: backendMembershipLost,
+		when: "A scale set leaves a backend pool, or a backend pool that rules use empties and nothing shows that the nodes stopped."},
+	{name: "public-address-changed", severity: audit.Warning, find: publicAddressChanged,
+		when: "An existing address, egress address or DNS label changes or goes."},
+	{name: "security-rule-removed", severity: audit.Warning, find: securityRuleRemoved,
+		when: "A security rule that the cloud provider does not own disappears."},
+	{name: "security-rule-shadowed", severity: audit.Warning, lasting: true, find: securityRuleShadowed,
+		when: "A change to either leaves an allow rule behind a deny rule that covers all of its traffic."},
+	{name: "route-changed", severity: audit.Warning, find: routeChanged,
+		when: "A route that is not a node's appears, disappears, or changes its range or next hop."},
+	{name: "identity-removed", severity: audit.Warning, find: identityRemoved,
+		when: "An assigned identity leaves a cluster or a scale set."},
+	{name: "api-server-access-changed", severity: audit.Warning, find: apiServerAccessChanged,
+		when: "The API server's authorised ranges change. Critical when they are cleared or let in every address."},
+	{name: "security-weakened", severity: audit.Warning, find: securityWeakened,
+		when: "The policy add-on or Defender goes off, or local accounts or SSH come on."},
+}

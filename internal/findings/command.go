@@ -1,0 +1,39 @@
+package findings
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"aksdrift/internal/armid"
+)
+
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
+
+// clusterCommand returns an `az aks VERB` command on a cluster. Commands only ever address a cluster or its pools,
+// because AKS does not support edits in the node group.
+func clusterCommand(cluster, verb string, options ...string) string {
+	return shellLine([]string{"az", "aks", verb}, scopeOf(cluster), []string{"--name", armid.Name(cluster)}, options)
+}
+
+// poolCommand returns an `az aks nodepool VERB` command.
+func poolCommand(cluster, pool, verb string, options ...string) string {
+	target := []string{"--cluster-name", armid.Name(cluster), "--name", pool}
+	return shellLine([]string{"az", "aks", "nodepool", verb}, scopeOf(cluster), target, options)
+}
+
+func scopeOf(resource string) []string {
+	return []string{"--subscription", armid.Name(armid.Subscription(resource)), "--resource-group", armid.Name(armid.Group(resource))}
+}
+
+func shellLine(parts ...[]string) string {
+	return strings.Join(collect(slices.Concat(parts...), quoted), " ")
+}
+
+// quoted makes text one word for a POSIX shell.
+func quoted(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
