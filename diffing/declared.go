@@ -94,6 +94,8 @@ func (c checker) doubt(f *field, wish, have *node, at place) string {
 	switch {
 	case reason == uncovered:
 		return Unseen
+	case reason == "" && f.late == lateFilled:
+		return Late
 	case reason == "" && !f.cataloged && have.absent():
 		return APIVersion // No schema has the path, so nothing says that the views would have shown it.
 	}
@@ -154,7 +156,7 @@ func (c checker) checkItems(f *field, wish, have *node, at place) {
 	pairs := pairItems(f, have, wish)
 	for i := range wish.kids {
 		item, partner := &wish.kids[i], pairs.partner(have, i)
-		repeated := partner == nil && slices.ContainsFunc(have.kids, func(n node) bool { return f.items().sameValue(item, &n) })
+		repeated := partner == nil && slices.ContainsFunc(have.kids, func(n node) bool { return f.items().grants(item, &n) })
 		if !repeated {
 			c.under(step{f.label(cmp.Or(partner, item), i), true}, func() { c.checkItem(f, item, partner, at) })
 		}

@@ -13,6 +13,7 @@ defaults:
   properties.publicNetworkAccess: Enabled
   properties.{disableLocalAccounts,enablePodSecurityPolicy,enableFIPS,enableNamespaceResources}: false
   properties.aadProfile.enableAzureRBAC: false
+  properties.servicePrincipalProfile.clientId: msi
   properties.addonProfiles.*.enabled: false
   properties.addonProfiles.omsagent.config.useAADAuth: "false"
   properties.addonProfiles.azureKeyvaultSecretsProvider.config.enableSecretRotation: "false"
@@ -83,6 +84,7 @@ presence:
 caseless:
   - properties.{nodeResourceGroup,fqdn,azurePortalFQDN,privateFQDN}
   - properties.aadProfile.adminGroupObjectIDs[]
+  - properties.apiServerAccessProfile.privateDNSZone
   - properties.addonProfiles.omsagent.config.useAADAuth
   - properties.autoScalerProfile.{balance-similar-node-groups,skip-nodes-with-local-storage,skip-nodes-with-system-pods}
 spellings:

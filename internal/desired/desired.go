@@ -1,8 +1,13 @@
 // Package desired compares what files declare of AKS clusters with what is known of them in Azure.
+//
+// A reader for each format turns documents into declarations, which have Resource Manager's shape. Each is tied to a
+// cluster and handed to diffing. How a tool's names map to Azure's, and what AKS adds by itself, is data in mappings/.
 package desired
 
 import (
-	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"aksdrift/diffing"
 )
@@ -19,7 +24,8 @@ type Cluster struct {
 	State *diffing.State
 }
 
-// Drift is what one source declares of one cluster, against Azure.
+// Drift is what one source declares of one cluster, against Azure. Before is the declared value and After is Azure's.
+// Changes and what is suppressed have Azure's paths; what is unknown goes by its declared name.
 type Drift struct {
 	// Resource is the cluster's ID, or "" where the declaration could not be tied to one.
 	Resource string
@@ -35,7 +41,25 @@ type Report struct {
 	Notes []string
 }
 
-// Check reads the files together and compares each declaration with its cluster.
+// Check reads the files together and compares each declaration with its cluster. If tie is a cluster's ID, that
+// cluster takes the declarations which do not name theirs, and those of other clusters are left out.
+// It fails if a file is malformed, or if no file declares a cluster or a pool.
 func Check(files []File, clusters []Cluster, tie string) (Report, error) {
-	return Report{}, errors.New("no format of declared state is read yet")
+	in, err := readFiles(files)
+	if err != nil {
+		return Report{}, err
+	}
+	declarations := slices.Concat(readARM(in), readTerraform(in), readASO(in), readRancher(in))
+	in.notePassedOver()
+	if len(declarations) == 0 {
+		return Report{}, fmt.Errorf("no file declares an AKS cluster or pool as ARM JSON, `terraform show -json`, Azure Service Operator, CAPZ or Rancher does%s",
+			strings.Join(append([]string{""}, in.notes...), "\n  "))
+	}
+	ties := tieAll(declarations, clusters, tie)
+	report := Report{Notes: append(in.notes, ties.notes...)}
+	for _, cluster := range clusters {
+		report.Drifts = append(report.Drifts, compare(cluster, ties.tied[cluster.ID], ties.strayPools)...)
+	}
+	report.Drifts = append(report.Drifts, ties.untied...)
+	return report, nil
 }

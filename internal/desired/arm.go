@@ -1,0 +1,201 @@
+package desired
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+const deploymentType = "microsoft.resources/deployments"
+
+// readARM reads templates, each with its parameter files, and lone resources.
+func readARM(in *input) []declaration {
+	var declarations []declaration
+	parameters := pairParameters(in)
+	for i, doc := range in.documents {
+		if !isTemplate(doc.object) {
+			if found := loneResource(doc.object); found != nil {
+				declarations = append(declarations, from(in.source(doc.file, "ARM resource"), found)...)
+			}
+			continue
+		}
+		sets := parameters[i]
+		if sets == nil {
+			sets = []parameterSet{{}}
+		}
+		for _, set := range sets {
+			found := deployment{scope: newScope(doc.object, set.values, new(workAllowance))}.resources(doc.get("resources"), "", "")
+			if len(found) == 0 {
+				continue
+			}
+			tool := "ARM template"
+			for _, file := range set.files {
+				in.used[file] = true
+				tool += ", with " + file
+			}
+			declarations = append(declarations, from(in.source(doc.file, tool), found)...)
+		}
+	}
+	return declarations
+}
+
+func from(source string, declarations []declaration) []declaration {
+	for i := range declarations {
+		declarations[i].source = source
+	}
+	return declarations
+}
+
+func isTemplate(doc object) bool {
+	return strings.Contains(strings.ToLower(doc.text("$schema")), "deploymenttemplate.json") ||
+		doc.get("contentVersion") != nil && doc.get("resources") != nil
+}
+
+func loneResource(doc object) []declaration {
+	id := doc.text("id")
+	kind := cmp.Or(armid.Type(id), strings.ToLower(doc.text("type")))
+	if kind != armid.TypeCluster && kind != armid.TypePool {
+		return nil
+	}
+	if doc.get("properties") == nil {
+		return printedByCLI(id, doc)
+	}
+	name := cmp.Or(armid.Short(id), doc.text("name"))
+	d := deployment{scope: newScope(nil, nil, new(workAllowance)), in: addressOf(id)}
+	return d.resource(doc.with("type", kind).with("name", name), "", "")
+}
+
+// printedByCLI reads the output of az aks show, or of az aks nodepool show.
+func printedByCLI(id string, doc object) []declaration {
+	data, _ := json.Marshal(doc) // It was read as JSON.
+	state, err := diffing.Parse(id, data, diffing.View{})
+	if err != nil {
+		return nil
+	}
+	values, err := parseJSON([]byte(state.Get("").String()))
+	if err != nil {
+		return nil
+	}
+	return []declaration{{name: armid.Short(id), cluster: addressOf(id), whole: armid.Root(id) == id, body: asObject(values[0])}}
+}
+
+// deployment is a template with its parameters, and as much as is known of where it deploys.
+type deployment struct {
+	*scope
+	in address
+	// doubt is why it is unknown whether, or how often, its resources are deployed.
+	doubt string
+}
+
+// resources reads a list of resources, or a map of them, under a parent of some type and name.
+func (d deployment) resources(resources any, parentType, parentName string) []declaration {
+	list, _ := resources.([]any)
+	for _, symbol := range asObject(resources).names() {
+		list = append(list, asObject(resources)[symbol])
+	}
+	var declarations []declaration
+	for _, resource := range list {
+		declarations = append(declarations, d.resource(asObject(resource), parentType, parentName)...)
+	}
+	return declarations
+}
+
+func (d deployment) resource(resource object, parentType, parentName string) []declaration {
+	kind, name := strings.ToLower(resource.text("type")), outline(d.evaluate(resource.get("name")))
+	if parentType != "" && !strings.Contains(kind, ".") {
+		kind, name = parentType+"/"+kind, parentName+"/"+name
+	}
+	// A child deploys whatever its parent's condition.
+	children := d.resources(resource.get("resources"), kind, name)
+	condition := d.evaluate(resource.get("condition"))
+	if resource.get("existing") == true || strings.EqualFold(asText(condition), "false") {
+		return children
+	}
+	if gap, ok := condition.(unchecked); ok {
+		d.doubt = gap.reason
+	} else if resource.get("copy") != nil {
+		d.doubt = reasonExpression
+	}
+	switch kind {
+	case armid.TypeCluster:
+		return append([]declaration{d.cluster(resource, name)}, children...)
+	case armid.TypePool:
+		return []declaration{d.pool(resource, name)}
+	case deploymentType:
+		return d.nested(resource, name)
+	}
+	return children
+}
+
+// clusterMembers are the parts of a resource that are sent to Azure and describe it.
+var clusterMembers = []string{"location", "tags", "sku", "kind", "identity", "extendedLocation", "properties"}
+
+func (d deployment) cluster(resource object, name string) declaration {
+	out := declaration{name: "managedClusters/" + shown(name), cluster: d.in, whole: true, body: object{}}
+	out.cluster.name = known(name)
+	if d.doubt != "" {
+		out.body["properties"] = unchecked{reason: d.doubt}
+		return out
+	}
+	for _, member := range clusterMembers {
+		out.body[member] = d.evaluate(resource.get(member))
+	}
+	return out
+}
+
+func (d deployment) pool(resource object, name string) declaration {
+	out := declaration{name: "agentPools/" + shown(name), cluster: d.in}
+	cluster, own, qualified := strings.Cut(name, "/")
+	if !qualified {
+		cluster, own = "", name
+	}
+	out.cluster.name = known(cluster)
+	if d.doubt != "" || known(own) == "" {
+		out.body = poolBody(named{out.name, unchecked{reason: cmp.Or(d.doubt, reasonExpression)}})
+	} else {
+		out.body = poolBody(armPool(own, d.evaluate(resource.get("properties"))))
+	}
+	return out
+}
+
+// armPool returns a pool as its cluster lists it.
+func armPool(name, properties any) any {
+	if gap, ok := properties.(unchecked); ok {
+		return object{"name": name, "properties": gap}
+	}
+	return asObject(properties).with("name", name)
+}
+
+// nested reads a template inside another, which is what a Bicep module compiles to.
+func (d deployment) nested(resource object, name string) []declaration {
+	template := resource.at("properties.template")
+	if template == nil {
+		// A linked template may declare any pool of any cluster.
+		return []declaration{{name: "deployments/" + shown(name)}}
+	}
+	if group := resource.get("resourceGroup"); group != nil {
+		d.in = address{group: known(outline(d.evaluate(group)))}
+	}
+	if strings.EqualFold(resource.text("properties.expressionEvaluationOptions.scope"), "inner") || d.template.get("languageVersion") != nil {
+		d.scope = newScope(template, d.passed(resource.get("properties.parameters"), template), d.allowance)
+	}
+	return d.resources(template.get("resources"), "", "")
+}
+
+// passed returns the values that a template hands to one inside it.
+func (d deployment) passed(parameters any, template object) object {
+	evaluated := d.evaluate(parameters)
+	values := parameterValues(asObject(evaluated))
+	if gap, ok := evaluated.(unchecked); ok {
+		for name := range template.at("parameters") {
+			values[name] = gap
+		}
+	}
+	return values
+}
+
+// shown returns an outline fit to print.
+func shown(outline string) string { return strings.ReplaceAll(outline, hole, "?") }

@@ -1,0 +1,216 @@
+package desired
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// asoMappings is mappings/aso.yaml, which explains its parts.
+type asoMappings struct {
+	Ignore     []string           `yaml:"ignore"`
+	Envelope   []string           `yaml:"envelope"`
+	Verbatim   []string           `yaml:"verbatim"`
+	SentEmpty  map[string]literal `yaml:"sentEmpty"`
+	References map[string]string  `yaml:"references"`
+	Types      map[string]string  `yaml:"types"`
+}
+
+var asoRules = embedded[asoMappings]("aso.yaml")
+
+const (
+	clusterKind = "containerservice.azure.com/ManagedCluster"
+	poolKind    = "containerservice.azure.com/ManagedClustersAgentPool"
+	groupKind   = "resources.azure.com/ResourceGroup"
+)
+
+// readASO reads Azure Service Operator's resources, alone or inside CAPZ's.
+func readASO(in *input) []declaration {
+	var declarations []declaration
+	all := readManifests(in)
+	for _, m := range all.list {
+		d := declaration{name: m.text("kind") + "/" + m.name}
+		spec := asoSpec{all, m}
+		switch m.kind {
+		case clusterKind:
+			d.whole, d.cluster, d.body = true, all.clusterAddress(m), spec.cluster(d.name+".spec")
+		case poolKind:
+			d.cluster, d.body = all.ownerAddress(m), poolBody(spec.pool(d.name+".spec", m.at("spec").with("name", m.azureName())))
+		default:
+			continue
+		}
+		d.source = in.source(m.file, m.tool)
+		declarations = append(declarations, d)
+	}
+	for file := range all.consulted {
+		in.used[file] = true
+	}
+	return declarations
+}
+
+func (all *manifests) clusterAddress(cluster manifest) address {
+	a := addressOf(cluster.text("spec.owner.armId"))
+	if group, ok := all.find(groupKind, cluster.text("spec.owner.name"), cluster); ok {
+		a.group = group.azureName()
+	}
+	a.name, a.groupGuess = cluster.azureName(), cluster.text("spec.owner.name")
+	return a
+}
+
+func (all *manifests) ownerAddress(pool manifest) address {
+	if cluster, ok := all.find(clusterKind, pool.text("spec.owner.name"), pool); ok {
+		return all.clusterAddress(cluster)
+	}
+	a := addressOf(pool.text("spec.owner.armId"))
+	a.nameGuess = pool.text("spec.owner.name")
+	return a
+}
+
+// resourceID returns the ID of a resource in the files, by way of its owners, or else nil.
+func (all *manifests) resourceID(m manifest, depth int) any {
+	if m.kind == groupKind {
+		return localID("/resourceGroups/" + m.azureName())
+	}
+	ownerKind, segment, mapped := strings.Cut(asoRules().Types[m.kind], " ")
+	own := "/" + segment + "/" + m.azureName()
+	if id := m.text("spec.owner.armId"); mapped && id != "" {
+		return id + own
+	}
+	if owner, ok := all.find(ownerKind, m.text("spec.owner.name"), m); ok && depth < maxDepth {
+		switch id := all.resourceID(owner, depth+1).(type) {
+		case string:
+			return id + own
+		case localID:
+			return id + localID(own)
+		}
+	}
+	return nil
+}
+
+// asoSpec turns the spec of one resource into Resource Manager's shape.
+type asoSpec struct {
+	all *manifests
+	own manifest
+}
+
+func (s asoSpec) cluster(name string) object {
+	spec := s.own.at("spec")
+	properties := s.members(name, spec.with("agentPoolProfiles", nil))
+	var pools []any
+	for _, pool := range spec.objects("agentPoolProfiles") {
+		pools = append(pools, s.pool(name+".agentPoolProfiles["+pool.text("name")+"]", pool))
+	}
+	properties["agentPoolProfiles"] = pools
+	properties.fill("tags", named{name + ".tags", asoRules().SentEmpty["tags"].value})
+	body := object{"properties": properties}
+	for _, member := range asoRules().Envelope {
+		body[member] = properties[member]
+		delete(properties, member)
+	}
+	return body
+}
+
+func (s asoSpec) pool(name string, spec object) object {
+	pool := s.members(name, spec)
+	for member, empty := range asoRules().SentEmpty {
+		pool.fill(member, named{name + "." + member, empty.value})
+	}
+	return pool
+}
+
+// members converts the members of a spec itself, some of which are only for the operator.
+func (s asoSpec) members(name string, spec object) object {
+	out := s.object(name, spec)
+	for _, member := range asoRules().Ignore {
+		delete(out, member)
+	}
+	return out
+}
+
+func (s asoSpec) object(name string, spec object) object {
+	out := object{}
+	for member, value := range spec {
+		declared := name + "." + member
+		azure, isReference := referenceName(member)
+		switch {
+		case value == nil:
+		case isReference:
+			out[azure] = named{declared, s.reference(value)}
+		case strings.HasSuffix(member, "FromConfig"):
+			out[strings.TrimSuffix(member, "FromConfig")] = named{declared, unchecked{reason: reasonReference}}
+		case member == "userAssignedIdentities":
+			out[member] = named{declared, s.identities(spec.objects(member))}
+		case slices.Contains(asoRules().Verbatim, member):
+			entries := object{}
+			for key, entry := range asObject(value) {
+				entries[key] = s.value(declared, entry)
+			}
+			out[member] = named{declared, entries}
+		default:
+			out[member] = named{declared, s.value(declared, value)}
+		}
+	}
+	return out
+}
+
+// placeholder matches a variable that clusterctl or Flux has yet to fill in.
+var placeholder = regexp.MustCompile(`\$\{\w+[^}]*\}`)
+
+func (s asoSpec) value(name string, value any) any {
+	switch value := value.(type) {
+	case object:
+		return s.object(name, value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = s.value(name+"[]", item)
+		}
+		return items
+	case string:
+		if placeholder.MatchString(value) {
+			return unchecked{reason: reasonNoValue}
+		}
+	}
+	return value
+}
+
+// referenceName returns Azure's name for a member that refers to other resources.
+func referenceName(member string) (string, bool) {
+	if azure, ok := asoRules().References[member]; ok {
+		return azure, true
+	}
+	if stem, ok := strings.CutSuffix(member, "References"); ok {
+		return stem + "IDs", true
+	}
+	stem, ok := strings.CutSuffix(member, "Reference")
+	return strings.TrimSuffix(stem, "ID") + "ID", ok
+}
+
+// reference returns the ID that a reference means, or the IDs of a list of them.
+func (s asoSpec) reference(value any) any {
+	if list, ok := value.([]any); ok {
+		ids := make([]any, len(list))
+		for i, item := range list {
+			ids[i] = s.reference(item)
+		}
+		return ids
+	}
+	reference := asObject(value)
+	if id := reference.text("armId"); id != "" {
+		return s.value("", id)
+	}
+	var id any
+	if m, ok := s.all.find(reference.text("group")+"/"+reference.text("kind"), reference.text("name"), s.own); ok {
+		id = s.all.resourceID(m, 0)
+	}
+	return cmp.Or(id, any(unchecked{reason: reasonReference}))
+}
+
+func (s asoSpec) identities(list []object) identities {
+	ids := make(identities, len(list))
+	for i, identity := range list {
+		ids[i] = s.reference(identity["reference"])
+	}
+	return ids
+}

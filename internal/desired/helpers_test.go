@@ -1,0 +1,117 @@
+package desired
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"aksdrift/diffing"
+)
+
+// Every cluster and file in these tests is synthetic.
+const (
+	subscription = "/subscriptions/00000000-0000-4000-8000-000000000001"
+	providers    = "/providers/Microsoft.ContainerService/managedClusters/"
+	prodID       = subscription + "/resourceGroups/rg-prod" + providers + "books"
+	testID       = subscription + "/resourceGroups/rg-test" + providers + "books"
+	subnetID     = subscription + "/resourceGroups/rg-net/providers/Microsoft.Network/virtualNetworks/hub/subnets/nodes"
+	password     = "hunter2-synthetic"
+)
+
+const prodJSON = `{"id": "` + prodID + `", "name": "books", "location": "northeurope", "tags": {"env": "prod"},
+"sku": {"name": "Base", "tier": "Standard"}, "identity": {"type": "SystemAssigned"},
+"properties": {"kubernetesVersion": "1.30", "currentKubernetesVersion": "1.30.6", "dnsPrefix": "books",
+  "powerState": {"code": "Running"},
+  "apiServerAccessProfile": {"authorizedIPRanges": ["192.0.2.1/32"]},
+  "addonProfiles": {"omsAgent": {"enabled": true}},
+  "autoUpgradeProfile": {"upgradeChannel": "patch"},
+  "autoScalerProfile": {"expander": "random", "ok-total-unready-count": "3", "skip-nodes-with-system-pods": "true"},
+  "agentPoolProfiles": [
+    {"name": "sys", "count": 3, "vmSize": "Standard_D2s_v5", "availabilityZones": ["1", "2"], "osDiskSizeGB": 128,
+     "orchestratorVersion": "1.30.6", "currentOrchestratorVersion": "1.30.6", "vnetSubnetID": "` + subnetID + `",
+     "nodeTaints": ["CriticalAddonsOnly=true:NoSchedule", "ops=true:NoSchedule"], "powerState": {"code": "Running"}},
+    {"name": "cheap", "count": 7, "enableAutoScaling": true, "minCount": 1, "maxCount": 9, "scaleSetPriority": "Spot",
+     "orchestratorVersion": "1.30.6", "currentOrchestratorVersion": "1.30.6",
+     "nodeLabels": {"kubernetes.azure.com/scalesetpriority": "spot", "team": "search"},
+     "nodeTaints": ["kubernetes.azure.com/scalesetpriority=spot:NoSchedule"]},
+    {"name": "aksmanagedap"}]}}`
+
+// prod returns the usual cluster, with pairs of old and new text replaced in its JSON.
+func prod(t testing.TB, edits ...string) Cluster {
+	t.Helper()
+	state, err := diffing.Parse(prodID, []byte(strings.NewReplacer(edits...).Replace(prodJSON)), diffing.View{Time: 1, APIVersion: "2024-09-01"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Cluster{prodID, state}
+}
+
+// scenario is some files against Azure. Want has a line for each change and each unknown.
+type scenario struct {
+	why   string
+	files []string // names and contents in turn
+	azure []string // edits of the usual cluster
+	twin  bool     // whether another group has a cluster of the same name
+	tie   string
+	want  []string
+	note  string
+}
+
+func run(t *testing.T, scenarios []scenario) {
+	t.Helper()
+	for _, s := range scenarios {
+		t.Run(s.why, func(t *testing.T) {
+			clusters := []Cluster{prod(t, s.azure...)}
+			if s.twin {
+				clusters = append(clusters, Cluster{testID, prod(t, `"env": "prod"`, `"env": "test"`).State})
+			}
+			report, err := Check(filesOf(s.files...), clusters, s.tie)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(slices.Sorted(slices.Values(s.want)), lines(report)); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+			if notes := strings.Join(report.Notes, "\n"); !strings.Contains(notes, s.note) {
+				t.Errorf("the notes lack %q:\n%s", s.note, notes)
+			}
+			if all, _ := json.Marshal(report); strings.Contains(string(all), password) {
+				t.Errorf("the report holds a secret: %s", all)
+			}
+		})
+	}
+}
+
+func filesOf(namesAndContents ...string) []File {
+	var files []File
+	for pair := range slices.Chunk(namesAndContents, 2) {
+		files = append(files, File{pair[0], []byte(pair[1])})
+	}
+	return files
+}
+
+func lines(report Report) []string {
+	var lines []string
+	short := strings.NewReplacer("properties.agentPoolProfiles", "pools", "properties.", "")
+	for _, drift := range report.Drifts {
+		for _, c := range drift.Changes {
+			switch path := short.Replace(string(c.Path)); {
+			case isPool(c.Path) && c.After.IsZero():
+				lines = append(lines, path+" missing")
+			case isPool(c.Path):
+				lines = append(lines, path+" undeclared")
+			default:
+				lines = append(lines, fmt.Sprintf("%s %s -> %s", path, c.Before, c.After))
+			}
+		}
+		for _, u := range drift.Unknown {
+			lines = append(lines, fmt.Sprintf("? %s %s", short.Replace(string(u.Path)), u.Reason))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}

@@ -1,0 +1,112 @@
+package desired
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// maxDepth bounds the nesting of documents, expressions and references.
+const maxDepth = 200
+
+// document is one object from a file.
+type document struct {
+	file string
+	object
+}
+
+// input is all the files, parsed.
+type input struct {
+	documents []document
+	files     []string
+	// used holds the files of which some reader has made something, if only a note.
+	used  map[string]bool
+	notes []string
+}
+
+// syntaxError tells where a file is malformed. It never quotes the file, which may hold secrets.
+type syntaxError struct {
+	line    int
+	problem string
+}
+
+func (e *syntaxError) Error() string { return fmt.Sprintf("%d: %s", e.line, e.problem) }
+
+// dataExtensions are those of files that must parse. A folder's other files, such as a README, need not.
+var dataExtensions = []string{".json", ".jsonc", ".yaml", ".yml"}
+
+func readFiles(files []File) (*input, error) {
+	in := &input{used: map[string]bool{}}
+	for _, file := range files {
+		values, err := parse(file.Data)
+		switch {
+		case err == nil:
+			in.files = append(in.files, file.Name)
+			in.add(file.Name, values)
+		case len(files) == 1 || slices.Contains(dataExtensions, strings.ToLower(path.Ext(file.Name))):
+			return nil, fmt.Errorf("%s:%w", file.Name, err)
+		default:
+			in.note("Passed over %s:%v.", file.Name, err)
+		}
+	}
+	return in, nil
+}
+
+func parse(data []byte) ([]any, error) {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	start := bytes.TrimSpace(data)
+	if len(start) == 0 || !strings.Contains("{[/", string(start[:1])) {
+		return parseYAML(data)
+	}
+	values, err := parseJSON(data)
+	if err != nil && bytes.Contains(data, []byte("\n---")) {
+		return parseYAML(data) // YAML documents may each be written as JSON.
+	}
+	return values, err
+}
+
+// listMembers hold the items in the lists of kubectl, Resource Manager and Rancher's API.
+var listMembers = []string{"items", "value", "data"}
+
+func (in *input) add(file string, values []any) {
+	for _, value := range values {
+		switch value := value.(type) {
+		case []any:
+			in.add(file, value)
+		case object:
+			in.documents = append(in.documents, document{file, value})
+			for _, member := range listMembers {
+				in.add(file, value.list(member))
+			}
+		}
+	}
+}
+
+func (in *input) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(in.notes, note) {
+		in.notes = append(in.notes, note)
+	}
+}
+
+// source marks a file as used and returns its name in reports.
+func (in *input) source(file, tool string) string {
+	in.used[file] = true
+	return fmt.Sprintf("%s (%s)", file, tool)
+}
+
+func (in *input) notePassedOver() {
+	unused := slices.DeleteFunc(slices.Clone(in.files), func(file string) bool { return in.used[file] })
+	const shown = 5
+	if len(unused) > shown {
+		unused = append(unused[:shown:shown], fmt.Sprintf("and %d more", len(unused)-shown))
+	}
+	if len(unused) > 0 {
+		in.note("Passed over, since they declare no AKS cluster or pool: %s.", strings.Join(unused, ", "))
+	}
+}
+
+func lineAt(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:min(max(offset, 0), len(data))], []byte("\n"))
+}

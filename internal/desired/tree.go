@@ -1,0 +1,105 @@
+package desired
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// object is a JSON object as read from a file. Its values are nil, bool, string, json.Number, []any and object, and
+// in a declaration's body also the types in declaration.go. A nil object has no members.
+type object map[string]any
+
+// get follows a dotted path. It prefers a name's exact spelling, but Resource Manager ignores case.
+func (o object) get(path string) any {
+	var value any = o
+	for name := range strings.SplitSeq(path, ".") {
+		value = asObject(value).member(name)
+	}
+	return value
+}
+
+func (o object) member(name string) any { return o[o.spelling(name)] }
+
+// spelling returns the name under which o holds a member, or else the name as given.
+func (o object) spelling(name string) string {
+	if _, exact := o[name]; exact {
+		return name
+	}
+	found := ""
+	for own := range o {
+		if strings.EqualFold(own, name) && own > found {
+			found = own
+		}
+	}
+	if found == "" {
+		return name
+	}
+	return found
+}
+
+func (o object) text(path string) string { return asText(o.get(path)) }
+func (o object) at(path string) object   { return asObject(o.get(path)) }
+func (o object) names() []string         { return slices.Sorted(maps.Keys(o)) }
+
+func (o object) list(path string) []any {
+	items, _ := o.get(path).([]any)
+	return items
+}
+
+// objects returns the objects in the list at a path.
+func (o object) objects(path string) []object {
+	var objects []object
+	for _, item := range o.list(path) {
+		if item, ok := item.(object); ok {
+			objects = append(objects, item)
+		}
+	}
+	return objects
+}
+
+// with returns a copy of o in which one member has another value.
+func (o object) with(name string, value any) object {
+	out := object{}
+	maps.Copy(out, o)
+	out[o.spelling(name)] = value
+	return out
+}
+
+// fill sets the value at a dotted path, unless something is there already.
+func (o object) fill(path string, value any) {
+	name, rest, nested := strings.Cut(path, ".")
+	switch {
+	case !nested && o[name] == nil:
+		o[name] = value
+	case nested && o[name] == nil:
+		o[name] = object{}
+		fallthrough
+	case nested:
+		if inner, ok := o[name].(object); ok {
+			inner.fill(rest, value)
+		}
+	}
+}
+
+func asObject(value any) object {
+	o, _ := value.(object)
+	return o
+}
+
+// asText returns a scalar as text, and "" for anything else.
+func asText(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case json.Number:
+		return value.String()
+	case bool:
+		return strconv.FormatBool(value)
+	case named:
+		return asText(value.value)
+	}
+	return ""
+}
