@@ -45,7 +45,7 @@ type fileState struct {
 	warned      []string
 	rejectedRun int
 
-	apiRows, changeRows int
+	rows, apiRows, changeRows int
 }
 
 type spanKey struct {
@@ -89,6 +89,9 @@ func (a *assembler) takeChunk(ctx context.Context, next *chunk) error {
 
 func (a *assembler) take(ctx context.Context, item decode.Item, record frame.Record) error {
 	file := &a.file
+	if item.Page == nil {
+		file.rows++
+	}
 	if item.Archive != nil {
 		item.Err = a.batch.AddArchiveLine(item.Archive)
 	}
@@ -188,6 +191,8 @@ func (a *assembler) finishFile(err error) {
 	switch {
 	case file.page != nil && file.page.More:
 		a.warn("Azure had more pages than the file holds, so records may be missing")
+	case file.rows == 0 && err == nil:
+		a.warn("it holds no records")
 	case file.page == nil && file.apiRows == cliEvents:
 		a.warn("it holds exactly 50 events, where the Azure CLI stops unless --max-events says otherwise")
 	case file.page == nil && file.changeRows == cliRecords:

@@ -120,10 +120,10 @@ func (s *site) answer(service standin.Service, body string) {
 func (s *site) pass(d time.Duration) { s.Edit(func(w *standin.World) { w.Now = w.Now.Add(d) }) }
 
 // covers reports whether the store covers all that was asked for and is older than the lag.
-func (s *site) covers(feed audit.Feed, filter string) bool {
+func (s *site) covers(feed audit.Feed) bool {
 	var covered []audit.Interval
 	for _, c := range s.store.Batch.Coverage {
-		if c.Feed == feed && c.Filter == filter {
+		if c.Feed == feed {
 			covered = append(covered, c.Interval)
 		}
 	}
@@ -200,21 +200,21 @@ func TestPartialAnswerIsSplit(t *testing.T) {
 	s.Edit(func(w *standin.World) { w.Rows, w.RowLimit = manyWrites(10), 4 })
 	mentions(t, s.collect())
 	same(t, s.store.rows(audit.FromWorkspace), 30)
-	same(t, s.covers(audit.FeedWorkspace, ""), true)
+	same(t, s.covers(audit.FeedWorkspace), true)
 }
 
 func TestAnswerThatStaysPartialIsAFailure(t *testing.T) {
 	s := newSite(t)
 	s.Edit(func(w *standin.World) { w.RowLimit = 0 })
 	mentions(t, s.collect(), "only some of its rows: EngineError: E_QUERY_RESULT_SET_TOO_LARGE")
-	same(t, s.covers(audit.FeedWorkspace, ""), false)
+	same(t, s.covers(audit.FeedWorkspace), false)
 }
 
 func TestEmptyWorkspaceIsNoFailure(t *testing.T) {
 	s := newSite(t)
 	s.Edit(func(w *standin.World) { w.Rows = nil })
 	mentions(t, s.collect())
-	same(t, s.covers(audit.FeedWorkspace, ""), true)
+	same(t, s.covers(audit.FeedWorkspace), true)
 }
 
 func TestBrokenAnswerCoversNothing(t *testing.T) {
@@ -294,7 +294,7 @@ func TestFailedPageIsReadAgainNextTime(t *testing.T) {
 		return r.Service == standin.ActivityLog && r.Skip > 0 && standin.Refuse(out, http.StatusInternalServerError, "InternalServerError")
 	})
 	mentions(t, s.collect(), "activity-log of "+subscription+": reading from 2026-03-16T03:30:00Z: Azure answered 500")
-	same(t, []bool{s.covers(audit.FeedActivityLog, ""), s.covers(audit.FeedChanges, "")}, []bool{false, true})
+	same(t, []bool{s.covers(audit.FeedActivityLog), s.covers(audit.FeedChanges)}, []bool{false, true})
 	same(t, s.store.rows(audit.FromAPI), 2)
 
 	s.fault(nil)

@@ -54,7 +54,7 @@ func TestBadElementOrRowCostsOnlyItself(t *testing.T) {
 		"list unclosed":        {"[" + first + "," + rest, "line 1: the list that begins here is cut short"},
 		"last element cut":     {`{"value":[` + first + "," + rest + "," + first[:50], "line 1, row 4: the record is cut short"},
 		"row too short":        {strings.Replace(standin.QueryResult(write), `"rows":[`, `"rows":[["x"],`, 1), "row 1: the row has 1 cells"},
-		"CSV cut in a cell":    {header + rows[:strings.Index(rows, "message")] + "\r\n" + rows, "line 2: the record is cut short"},
+		"CSV cut in a cell":    {header + strings.Split(rows, "message")[0] + "\r\n" + rows, "line 2: the record is cut short"},
 		"CSV row too short":    {header + "2026-03-16 08:30:00,X\r\n" + rows, "line 2: the row has 2 cells"},
 		"CSV row too large":    {header + `1,"` + strings.Repeat("x", 17<<20) + "\"\r\n" + rows, "line 2: the record is larger"},
 		"CSV cell too long":    {header + `1,"` + strings.Repeat(" "+strings.Repeat("x,", 500)+"\n", 17<<10) + "}\",2\r\n" + rows, "line 2: the record is larger"},
@@ -96,6 +96,7 @@ func TestCutBodyIsKeptAsAFault(t *testing.T) {
 
 func TestWarnsOfFilesThatLookIncomplete(t *testing.T) {
 	for want, text := range map[string]string{
+		"no records":            "",
 		"exactly 50 events":     restArray(manyWrites(17)[:50]),
 		"exactly 100 records":   "[" + strings.Repeat(change.Row()+",", 99) + change.Row() + "]",
 		"more pages":            `{"count":1,"data":[` + change.Row() + `],"skip_token":null,"total_records":2}`,

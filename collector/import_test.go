@@ -191,6 +191,7 @@ func forms() map[string]form {
 		"workspace CSV":           {"\ufeff" + clean, audit.FromWorkspace},
 		"CSV with a title":        {"Activity, March\r\n\r\n" + clean + ",,,,,,,,,\r\n", audit.FromWorkspace},
 		"CSV with semicolons":     {"sep=;\n" + workspaceCSV(write, ';', "time generated", "02.01.2006 15:04:05"), audit.FromWorkspace},
+		"CSV from an old Mac":     {strings.ReplaceAll(clean, "\r\n", "\r"), audit.FromWorkspace},
 		"CSV with tabs":           {workspaceCSV(write, '\t', "TIMEGENERATED", "Jan 2, 2006 3:04:05 PM"), audit.FromWorkspace},
 		"CSV files joined": {
 			workspaceCSV(write[:1], ',', "TimeGenerated", time.DateTime) + workspaceCSV(write[1:], ',', "TimeGenerated", time.DateTime),

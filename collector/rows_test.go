@@ -41,6 +41,7 @@ func TestPortalDownloadNamesOperationsForPeople(t *testing.T) {
 	}{
 		{"a write", englishHeader, portalRow("Create or Update Agent Pool", "Started", "Administrative", standin.Pool), clusters + "agentPools/write started"},
 		{"a translated file", german, portalRow("Delete Managed Cluster", "Fehler", "Verwaltung", standin.Cluster), clusters + "delete failed"},
+		{"a language that is not known", german, portalRow("Delete Managed Cluster", "Started", "Hallinnollinen", standin.Cluster), clusters + "delete started"},
 		{"an action", englishHeader, portalRow("Stop Managed Cluster", "Accepted", "Administrative", standin.Cluster), clusters + "stop/action accepted"},
 		{
 			"scaling in deletes no scale set", englishHeader,

@@ -75,13 +75,14 @@ func (c *Client) Get(ctx context.Context, id, apiVersion string) ([]byte, error)
 		return nil, err
 	}
 	response, err := c.arm.Pipeline().Do(request)
-	if err == nil && response.StatusCode != http.StatusOK {
+	if err == nil {
+		defer response.Body.Close()
+		if response.StatusCode == http.StatusOK {
+			return runtime.Payload(response)
+		}
 		err = runtime.NewResponseError(response)
 	}
-	if err != nil {
-		return nil, explain(err, id, armid.Type(id)+"/read")
-	}
-	return runtime.Payload(response)
+	return nil, explain(err, id, armid.Type(id)+"/read")
 }
 
 func (c *Client) request(ctx context.Context, path, apiVersion string) (*policy.Request, error) {
@@ -103,6 +104,7 @@ func (c *Client) pages(ctx context.Context, path, apiVersion string, emit frame.
 			}
 			response, err := runtime.FetcherForNextLink(ctx, c.arm.Pipeline(), last.NextLink, first, nil)
 			if err == nil {
+				defer response.Body.Close()
 				err = runtime.UnmarshalAsJSON(response, &next)
 			}
 			return next, err

@@ -45,6 +45,9 @@ var displayVerbs = map[string]string{
 // administrative begins the names of the category of writes and actions, in the portal's languages.
 var administrative = []string{"admin", "amministr", "verwaltung", "beheer", "yönet", "админ", "管理", "관리", "write", "delete", "action"}
 
+// plainWrites begin the display names that are writes in whatever language their category is.
+var plainWrites = []string{"create or update ", "delete "}
+
 // operation returns the machine-readable name of the row's operation, or "" for a row that is no operation.
 func (r *row) operation(resource string) string {
 	if isOperation(r.text(operationValue)) || isOperation(r.text(operationName)) {
@@ -53,7 +56,7 @@ func (r *row) operation(resource string) string {
 	display := r.label(operationName, operationValue)
 	known := displayNames[folded(display)]
 	// A policy's row carries the authorization of the write that it judged.
-	if !r.isAdministrative() || strings.Contains(strings.ToLower(display), "policy action") {
+	if !r.isAdministrative(display) || strings.Contains(strings.ToLower(display), "policy action") {
 		return known
 	}
 	if operation := r.mostReadable(isOperation, operationMessage, operationAction); operation != "" {
@@ -65,9 +68,14 @@ func (r *row) operation(resource string) string {
 	return guessOperation(display, resource)
 }
 
-func (r *row) isAdministrative() bool {
-	name := strings.ToLower(r.text(category))
-	return name == "" || slices.ContainsFunc(administrative, func(stem string) bool { return strings.HasPrefix(name, stem) })
+// isAdministrative tells writes and actions from advice, alerts and the like.
+func (r *row) isAdministrative(display string) bool {
+	return !r.has(category) || beginsWithAny(r.text(category), administrative) || beginsWithAny(display, plainWrites)
+}
+
+func beginsWithAny(text string, beginnings []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(beginnings, func(beginning string) bool { return strings.HasPrefix(text, beginning) })
 }
 
 func isOperation(text string) bool {

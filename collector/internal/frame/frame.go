@@ -4,6 +4,7 @@ package frame
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +19,7 @@ var (
 	ErrTooLarge    = errors.New("the record is larger than 16 MB")
 	ErrCut         = errors.New("the record is cut short")
 	ErrNotRecord   = errors.New("not a JSON object")
-	ErrUnknownForm = errors.New("neither JSON nor a CSV export of the Activity Log")
+	ErrUnknownForm = errors.New("neither JSON nor a CSV export of the Activity Log, whose header names a time and an operation")
 )
 
 // Kind tells how a record's bytes are to be read.
@@ -74,13 +75,17 @@ func Split(text io.Reader, header Header, emit Emit) error {
 	in := newSource(text, emit)
 	head := in.peek(bufferSize)
 	if len(bytes.TrimSpace(head)) > 0 && !beginsJSON.Match(head) {
+		if !bytes.Contains(head, newline) && bytes.ContainsRune(head, '\r') {
+			// Spreadsheets on macOS can end lines with a carriage return alone.
+			return Split(carriageReturns{in}, header, emit)
+		}
 		if table, offset := findHeader(head, header); table != nil {
 			return splitCSV(in, table, offset)
 		}
 		// Only the first line may be damaged, and it may be longer than what is in view.
 		oneLongLine := len(head) == bufferSize && !bytes.Contains(head, newline)
 		if !oneLongLine && !holdsJSON.Match(head) {
-			return errors.Join(ErrUnknownForm, in.failure())
+			return cmp.Or(in.failure(), ErrUnknownForm)
 		}
 	}
 	return splitJSON(in)

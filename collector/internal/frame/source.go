@@ -77,6 +77,17 @@ func (s *source) failure() error {
 	return s.readErr
 }
 
+// carriageReturns reads the rest of a source with a newline in place of each carriage return.
+type carriageReturns struct{ *source }
+
+func (c carriageReturns) Read(p []byte) (int, error) {
+	n := copy(p, bytes.ReplaceAll(c.peek(min(len(p), bufferSize)), []byte{'\r'}, newline))
+	if c.skip(n); n == 0 {
+		return 0, c.readErr
+	}
+	return n, nil
+}
+
 // holder gathers a record's bytes, and stops keeping them at the limit.
 type holder struct {
 	data     []byte
