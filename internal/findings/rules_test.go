@@ -1,0 +1,153 @@
+package findings
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"aksdrift/audit"
+)
+
+var update = flag.Bool("update", false, "write docs/findings.md again")
+
+// ruleCase is a story in which a rule fires, or a look-alike in which it must not.
+type ruleCase struct {
+	rule, why string
+	// from alters the first states.
+	from map[string]set
+	play func(*scene)
+	// want lists text that the rule's one finding must hold, in "severity status xCOUNT: message next command". It is
+	// nil for a look-alike.
+	want []string
+	// also names the other rules that fire.
+	also []string
+}
+
+func says(texts ...string) []string { return texts }
+
+func once(by audit.Actor, resource string, changes ...set) func(*scene) {
+	return func(s *scene) {
+		for _, one := range changes {
+			s.write(by, resource, one)
+		}
+	}
+}
+
+func allCases() []ruleCase { return slices.Concat(writerCases, poolCases, clusterCases, networkCases) }
+
+func TestRules(t *testing.T) {
+	for _, c := range allCases() {
+		t.Run(c.rule+"/"+c.why, func(t *testing.T) {
+			s := newScene(t, c.from)
+			c.play(s)
+			var own, others []string
+			for _, f := range s.find() {
+				text := fmt.Sprintf("%s %s x%d: %s %s %s", f.Severity, f.Status, f.Count, f.Message, f.Next, f.Command)
+				t.Log(f.Rule, text)
+				if f.Rule == c.rule {
+					own = append(own, text)
+				} else {
+					others = append(others, f.Rule)
+				}
+				if strings.Contains(strings.ToLower(f.Command), "mc_") || len(f.Entries) == 0 {
+					t.Errorf("%s edits the node group, or cites no entry", f.Rule)
+				}
+			}
+			if !slices.Equal(distinct(others), distinct(c.also)) {
+				t.Errorf("other rules = %v, want %v", others, c.also)
+			}
+			if len(own) != min(len(c.want), 1) {
+				t.Fatalf("%d findings of the rule", len(own))
+			}
+			for _, text := range c.want {
+				if !strings.Contains(own[0], text) {
+					t.Errorf("the finding lacks %q", text)
+				}
+			}
+		})
+	}
+}
+
+func TestEveryRuleHasACaseAndALookAlike(t *testing.T) {
+	for _, name := range Names() {
+		for _, fires := range []bool{true, false} {
+			if !slices.ContainsFunc(allCases(), func(c ruleCase) bool { return c.rule == name && (c.want != nil) == fires }) {
+				t.Errorf("%s has no case with fires = %t", name, fires)
+			}
+		}
+	}
+}
+
+func TestFindingsKeepTheirIDAndComeMostSevereFirst(t *testing.T) {
+	s := newScene(t, nil)
+	s.write(provider, balancer, set{webProbe + ".port": 1})
+	first := s.find()[0]
+	s.write(provider, balancer, set{webProbe + ".port": 2})
+	s.write(person, shop, set{spotLabel: nil})
+	s.write(platform, spotSet, set{"tags[" + autoscalerTags + "label_disk_type]": "ssd"})
+	found := s.find()
+	if got := collect(found, func(f audit.Finding) audit.Severity { return f.Severity }); !slices.Equal(got, []audit.Severity{audit.Critical, audit.Warning, audit.Info}) {
+		t.Fatalf("severities = %v", got)
+	}
+	if f := found[1]; f.ID != first.ID || f.Count != 2 || len(f.Entries) != 2 || f.FirstSeen != first.FirstSeen || f.LastSeen <= f.FirstSeen {
+		t.Errorf("the repeat did not fold into %+v: %+v", first, f)
+	}
+}
+
+func TestNothingKnownFindsNothing(t *testing.T) {
+	c := Cluster{Resources: []Resource{{ID: shop}}}
+	Annotate(c)
+	if found := Find(c); found == nil || len(found) > 0 {
+		t.Errorf("findings = %#v, want an empty list", found)
+	}
+}
+
+const manualHead = `# Findings
+
+<!-- Made from internal/findings by: go test ./internal/findings -update -->
+
+A finding says what happened, who did it, what it breaks and what to do, and cites the entries that prove it.
+
+- Repeats on one resource and path fold into one finding, with a count and an ID that stays the same.
+- A finding is ` + "`resolved`" + ` once the latest state shows it mended, and ` + "`open`" + ` otherwise. An open finding of a
+  *lasting* rule appears whatever the period.
+- A change with several candidate writes, or none, counts but blames nobody.
+- Commands are quoted for a POSIX shell and never run. They address the cluster or a pool, never the node resource group.
+
+## Rules
+
+| Rule | Severity | Lasting | Fires when |
+|---|---|---|---|
+`
+
+const manualChurn = `
+## Routine churn
+
+These changes are real and need no attention. They are marked ` + "`routine`" + `, summarised in reports, and fire no rule except
+` + "`scale-up-against-priority`" + `. Each change is marked on its own, so the rest of the same write stays in view. Outside the
+cluster resource, nothing that a person does is routine.
+
+`
+
+func TestManualIsCurrent(t *testing.T) {
+	const file = "../../docs/findings.md"
+	manual := manualHead
+	for _, r := range rules {
+		manual += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.name, r.severity, map[bool]string{true: "yes"}[r.lasting], r.when)
+	}
+	manual += manualChurn
+	for _, kind := range churns {
+		manual += "- " + kind.what + ".\n"
+	}
+	if *update {
+		if err := os.WriteFile(file, []byte(manual), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(file); err != nil || string(got) != manual {
+		t.Errorf("docs/findings.md is stale (%v): run go test ./internal/findings -update", err)
+	}
+}
