@@ -57,7 +57,7 @@ func readFiles(files []File) (*input, error) {
 func parse(data []byte) ([]any, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	start := bytes.TrimSpace(data)
-	if len(start) == 0 || !strings.Contains("{[/", string(start[:1])) {
+	if len(start) == 0 || !bytes.ContainsAny(start[:1], "{[/") {
 		return parseYAML(data)
 	}
 	values, err := parseJSON(data)

@@ -60,7 +60,7 @@ func readManifests(in *input) *manifests {
 		}
 		for _, resource := range wrapper.objects("spec.resources") {
 			m := newManifest(document{wrapper.file, resource}, wrapper.namespace, "CAPZ")
-			m.document.object = resource.with("spec", all.mutated(wrapper, m))
+			m.object = resource.with("spec", all.mutated(wrapper, m))
 			all.add(m)
 		}
 	}
