@@ -53,21 +53,6 @@ type spanKey struct {
 	subscription string
 }
 
-func (a *assembler) assemble(ctx context.Context, chunks <-chan *chunk) error {
-	err := receive(ctx, chunks, func(next *chunk) error {
-		select {
-		case <-next.decoded:
-			return a.takeChunk(ctx, next)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
-	if err != nil {
-		return err
-	}
-	return a.flush(ctx)
-}
-
 func (a *assembler) takeChunk(ctx context.Context, next *chunk) error {
 	if a.file.reading != next.file {
 		a.file = fileState{reading: next.file, order: decode.Order(a.options.DateOrder), spanIndex: map[spanKey]int{}}

@@ -18,6 +18,8 @@ type batcher struct {
 	sink Sink
 	// tally counts what does not reach the sink.
 	tally Tally
+	// coversNothing is set for a source that may silently leave things out.
+	coversNothing bool
 
 	batch audit.Batch
 	items int
@@ -49,6 +51,9 @@ func (b *batcher) grew(ctx context.Context, item decode.Item) error {
 
 // cover notes that all of source's evidence for interval is in this batch or an earlier one.
 func (b *batcher) cover(source Reading, interval audit.Interval) {
+	if b.coversNothing {
+		return
+	}
 	b.batch.Coverage = append(b.batch.Coverage, audit.Coverage{Feed: source.Feed, Scope: source.Scope, Filter: source.Filter, Interval: interval})
 }
 

@@ -17,8 +17,8 @@ const (
 	chunkBytes   = 512 << 10
 	chunkRecords = 512
 	queuedChunks = 4 * maxDecoders
-	// undecodedBytes bounds the records that wait for a decoder.
-	undecodedBytes = 2*frame.MaxRecord + chunkBytes
+	// queuedBytes bounds the records that have been framed and are not yet in a batch.
+	queuedBytes = 2*frame.MaxRecord + chunkBytes
 )
 
 var errAbandoned = errors.New("too many records in a row cannot be read, so the rest of the file was not")
@@ -33,6 +33,7 @@ type reading struct {
 type chunk struct {
 	file    *reading
 	data    []byte
+	size    int64
 	records []frame.Record
 	// last marks the end of the file, and err tells why it came early.
 	last bool
@@ -56,7 +57,7 @@ func newChunker() *chunker {
 		undecoded: make(chan *chunk, maxDecoders),
 		ordered:   make(chan *chunk, queuedChunks),
 		spare:     make(chan []byte, queuedChunks),
-		budget:    semaphore.NewWeighted(undecodedBytes),
+		budget:    semaphore.NewWeighted(queuedBytes),
 	}
 }
 
@@ -107,7 +108,8 @@ func (c *chunker) newChunk(file *reading) *chunk {
 }
 
 func (c *chunker) submit(ctx context.Context, full *chunk) error {
-	if err := c.budget.Acquire(ctx, int64(len(full.data))); err != nil {
+	full.size = int64(len(full.data))
+	if err := c.budget.Acquire(ctx, full.size); err != nil {
 		return err
 	}
 	if err := send(ctx, c.ordered, full); err != nil {
@@ -126,7 +128,6 @@ func (c *chunker) decodeAll(ctx context.Context, decoder *decode.Decoder) error 
 			}
 			next.records[i].Data = nil
 		}
-		c.budget.Release(int64(len(next.data)))
 		if cap(next.data) == chunkBytes {
 			select {
 			case c.spare <- next.data[:0]:
@@ -136,5 +137,18 @@ func (c *chunker) decodeAll(ctx context.Context, decoder *decode.Decoder) error 
 		next.data = nil
 		close(next.decoded)
 		return nil
+	})
+}
+
+// inOrder gives each chunk to take once it is decoded, in the order of the input.
+func (c *chunker) inOrder(ctx context.Context, take func(context.Context, *chunk) error) error {
+	return receive(ctx, c.ordered, func(next *chunk) error {
+		defer c.budget.Release(next.size)
+		select {
+		case <-next.decoded:
+			return take(ctx, next)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	})
 }

@@ -63,7 +63,8 @@ func (o Outcome) Incomplete() bool {
 // sideBySide is how many readings of one feed run at once. A workspace allows a caller five queries.
 const sideBySide = 4
 
-// task is a reading to be made.
+// task is a reading to be made. One that is known to lack a role has its Err already: a role on a single
+// resource may still let it read something.
 type task struct {
 	Reading
 	read func(context.Context, *batcher) error
@@ -136,11 +137,9 @@ func (r *run) perform(ctx context.Context, tasks []task) error {
 	for _, ofFeed := range byFeed {
 		feeds.Go(func() {
 			inParallel(ofFeed, func(t task) {
-				out := &batcher{sink: t.Tally.counting(sink)}
-				if t.Err == nil {
-					// What was read before a failure is stored too.
-					t.Err = cmp.Or(t.read(ctx, out), out.flush(ctx))
-				}
+				out := &batcher{sink: t.Tally.counting(sink), coversNothing: t.Err != nil}
+				// What was read before a failure is stored too.
+				t.Err = cmp.Or(t.Err, t.read(ctx, out), out.flush(ctx))
 				t.Tally.add(out.tally)
 				r.finish(ctx, t.Reading, len(tasks))
 			})

@@ -100,7 +100,10 @@ func Import(ctx context.Context, paths []string, options ImportOptions, sink Sin
 	}}}
 	group.Go(func() error {
 		defer close(batches)
-		return files.assemble(ctx, chunks.ordered)
+		if err := chunks.inOrder(ctx, files.takeChunk); err != nil {
+			return err
+		}
+		return files.flush(ctx)
 	})
 	group.Go(func() error {
 		return receive(ctx, batches, func(batch audit.Batch) error { return tally.counting(sink)(ctx, batch) })

@@ -183,8 +183,9 @@ func TestSilentSourcesCoverNothingWithoutARole(t *testing.T) {
 	s := newSite(t)
 	s.options.Workspaces = nil
 	s.Edit(func(w *standin.World) { w.ReaderOn = []string{} })
-	s.answer(standin.ActivityLog, `{"value":[]}`)
+	s.answer(standin.ActivityLog, `{"value":[`+write[0].REST()+`]}`)
 	missing := "the Reader role is missing on " + subscription
 	mentions(t, s.collect(), missing, missing, missing)
+	same(t, s.store.rows(audit.FromAPI), 1)
 	same(t, s.store.Batch.Coverage, nil)
 }

@@ -22,7 +22,7 @@ type survey struct {
 	subscription string
 	// readable holds the groups that can be read, where the whole subscription cannot.
 	readable []string
-	// refusal is set where nothing in the subscription can be read.
+	// refusal is set where no group can be read.
 	refusal error
 	// clusters holds those that the options select.
 	clusters listing

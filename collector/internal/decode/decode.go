@@ -14,6 +14,8 @@ import (
 	"aksdrift/internal/armid"
 )
 
+const maxObjectsInLine = 50000
+
 // Item is what one record turned out to be. At most one of Event, Change, Snapshot, Archive, Page and Err is set;
 // with none, the record was read and is about something that is not audited.
 type Item struct {
@@ -78,7 +80,10 @@ func (d *Decoder) Decode(items []Item, record frame.Record) []Item {
 		return append(items, Item{Archive: bytes.Clone(bytes.TrimSpace(record.Data))})
 	}
 	// Files that were joined without a newline leave two objects on a line.
-	for len(record.Data) > 0 {
+	for objects := 0; len(record.Data) > 0; objects++ {
+		if objects == maxObjectsInLine {
+			return append(items, Item{Err: errors.New("the line holds too many objects: put each on a line of its own")})
+		}
 		rest, err := d.read(record)
 		if errors.Is(err, errHeader) {
 			break

@@ -105,6 +105,8 @@ func (r *row) readCells(l layout) error {
 	return nil
 }
 
+const maxSeparators = 1 << 20
+
 // cellReader splits framed CSV rows, and keeps its buffers from one to the next.
 type cellReader struct {
 	text     bytes.Reader
@@ -113,6 +115,10 @@ type cellReader struct {
 }
 
 func (c *cellReader) split(data []byte, separator rune) ([]string, error) {
+	// Each cell costs the reader some fifty bytes, however empty it is.
+	if bytes.Count(data, []byte{byte(separator)}) > maxSeparators {
+		return nil, errors.New("the row has more than a million separators")
+	}
 	if c.csv == nil || c.csv.Comma != separator {
 		c.buffered = bufio.NewReader(nil)
 		c.csv = frame.NewCSVReader(c.buffered, separator)

@@ -3,24 +3,21 @@ package frame
 import (
 	"bytes"
 	"errors"
-	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
-// maxNesting bounds the lists within lists that are searched for records.
-const maxNesting = 16
-
-// recordLists are the members in which Azure's services and tools wrap records.
-var recordLists = []string{"value", "records", "data", "results", "tables", "rows"}
+const (
+	// maxNesting bounds the lists within lists that are searched for records.
+	maxNesting = 16
+	// nameWindow is how many bytes are searched for a member's name.
+	nameWindow = 100
+)
 
 var errNoColumns = errors.New("a table has rows and no columns")
 
 // jsonScanner finds records by quotes and brackets alone. Where those are damaged, it goes by the layout in lines.
 type jsonScanner struct {
 	*source
-	held [maxNesting + 1]holder
+	held [maxNesting + 1]object
 	// opening is how the last record that had a line to itself began, up to the end of its first name.
 	opening []byte
 	// indent is that of the line numbered indentLine.
@@ -34,7 +31,7 @@ func splitJSON(in *source) error {
 			// In JSON lines the newline is all that needs finding.
 			record, held := Record{Line: s.line}, &s.held[0]
 			held.reset()
-			s.readLine(held)
+			s.readLine(&held.holder)
 			s.send(held.fill(record))
 			continue
 		}
@@ -121,16 +118,15 @@ func (s *jsonScanner) list(nesting int, table *Table) bool {
 // composite emits an object or a row. The records of a wrapper go first, as they are found.
 func (s *jsonScanner) composite(nesting int, record Record) bool {
 	held, indent := &s.held[nesting], s.indent
-	held.reset()
+	*held = object{holder: holder{data: held.data[:0]}}
 	var at brackets
-	earlyRows := 0
 	for ahead := s.window(); len(ahead) > 0; ahead = s.window() {
 		n, stop := at.scan(ahead)
 		held.add(ahead[:n])
 		s.skip(n)
 		switch stop {
 		case atEnd:
-			s.finish(nesting, held.fill(record), earlyRows)
+			s.finish(nesting, held.fill(record), held.earlyRows)
 			return true
 		case atNewline:
 			s.line++
@@ -139,10 +135,7 @@ func (s *jsonScanner) composite(nesting int, record Record) bool {
 			}
 			s.indentLine = s.line
 		case atList:
-			table, wraps := wrapper(held, nesting)
-			if table != nil && table.Columns == nil {
-				earlyRows, wraps = len(held.data), false
-			}
+			table, wraps := held.wrapper(nesting)
 			if !wraps {
 				at.depth++
 				held.add([]byte("["))
@@ -167,7 +160,7 @@ func (s *jsonScanner) cut(record Record) bool {
 	return false
 }
 
-// finish emits a whole record. earlyRows is the offset of rows that came before their columns, or 0.
+// finish emits a whole record, or its early rows.
 func (s *jsonScanner) finish(nesting int, record Record, earlyRows int) {
 	switch {
 	case record.Err != nil:
@@ -181,8 +174,8 @@ func (s *jsonScanner) finish(nesting int, record Record, earlyRows int) {
 			return
 		}
 		record.Data, record.Err = nil, errNoColumns
-	case nesting == 0 && record.Kind == Object && record.Line == s.line:
-		if colon := bytes.IndexByte(record.Data, ':'); colon > 0 && colon < 100 {
+	case nesting == 0 && record.Kind == Object && record.Line == s.line && bytes.ContainsAny(s.peek(1), "\r\n"):
+		if colon := bytes.IndexByte(record.Data, ':'); colon > 0 && colon < nameWindow {
 			s.opening = bytes.Clone(record.Data[:colon])
 		}
 	}
@@ -198,34 +191,4 @@ func (s *jsonScanner) beginsRecord(indent int) bool {
 	}
 	// Text that is broken into lines and not indented has inner objects at the margin too.
 	return indent > 0 || rest[1] == '"' || rest[1] == ' '
-}
-
-// wrapper reports whether the list after what is held has records, and returns their table if they are rows.
-func wrapper(held *holder, nesting int) (*Table, bool) {
-	head := held.data
-	if held.overflow || nesting == maxNesting || head[0] != '{' || IsArchive(head) {
-		return nil, false
-	}
-	name := bytes.TrimSuffix(bytes.TrimRight(head, ": \t\r\n"), []byte(`"`))
-	member := strings.ToLower(string(name[bytes.LastIndexByte(name, '"')+1:]))
-	if member == "rows" && len(head) < bufferSize {
-		return tableOf(slices.Concat(head, []byte("[]}"))), true
-	}
-	return nil, member != "rows" && slices.Contains(recordLists, member)
-}
-
-// IsArchive reports whether object is a line of aksdrift's own export.
-func IsArchive(object []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(object, "{ \t\r\n"), []byte(`"aksdrift"`))
-}
-
-func tableOf(object []byte) *Table {
-	var described struct{ Columns []struct{ Name string } }
-	table := &Table{}
-	if json.Unmarshal(object, &described, json.MatchCaseInsensitiveNames(true)) == nil {
-		for _, column := range described.Columns {
-			table.Columns = append(table.Columns, column.Name)
-		}
-	}
-	return table
 }
