@@ -61,6 +61,9 @@ var networkCases = []ruleCase{
 		s.remove(provider, previewIP)
 	}},
 
+	{rule: "public-address-changed", why: "short-lived by its frontend's age", play: then(
+		once(provider, balancer, serviceOn(preview), without(serviceOn(preview))), func(s *scene) { s.remove(provider, previewIP) })},
+
 	{rule: "security-rule-removed", why: "a user's", play: once(rancher, firewall, set{"properties.securityRules[office]": nil}), want: says("rule office", "may now be refused")},
 	{rule: "security-rule-removed", why: "one that was never seen", want: says("rule unseen"),
 		play: func(s *scene) {

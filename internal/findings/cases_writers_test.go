@@ -70,7 +70,7 @@ var writerCases = []ruleCase{
 		s.act(provider, spotSet, "delete")
 		s.write(provider, spotSet, nil)
 	})},
-	{rule: "write-loop", why: "the autoscaler on a VirtualMachines pool", from: map[string]set{shop: {regular + ".type": "VirtualMachines"}},
+	{rule: "write-loop", why: "the autoscaler on a VirtualMachines pool", from: map[string]set{shop: {regular + ".virtualMachinesProfile.scale.manual[D4].count": 2}},
 		play: repeat(12, time.Minute, once(provider, shop+"/agentPools/regular", nil))},
 
 	{rule: "reverted", why: "an application undoes a person", play: maxCounts(person, rancher),

@@ -3,6 +3,7 @@ package findings
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aksdrift/internal/armid"
@@ -16,8 +17,11 @@ func clusterCommand(cluster, verb string, options ...string) string {
 	return shellLine([]string{"az", "aks", verb}, scopeOf(cluster), []string{"--name", armid.Name(cluster)}, options)
 }
 
-// poolCommand returns an `az aks nodepool VERB` command.
+// poolCommand returns an `az aks nodepool VERB` command, or none for a pool that change records know by index alone.
 func poolCommand(cluster, pool, verb string, options ...string) string {
+	if _, err := strconv.Atoi(pool); err == nil {
+		return ""
+	}
 	target := []string{"--cluster-name", armid.Name(cluster), "--name", pool}
 	return shellLine([]string{"az", "aks", "nodepool", verb}, scopeOf(cluster), target, options)
 }

@@ -103,7 +103,7 @@ func (f *facts) existing(kind string) []Resource {
 func (f *facts) deletions(kind string) []*event {
 	return filter(f.events, func(e *event) bool {
 		return e.kind == kind && e.Verdict == audit.Deleted && e.topLevel() &&
-			!f.createdWithinDay(e.root, e.Time) && !f.clusterDeleted(e.Time)
+			e.Reason != shortLived && !f.clusterDeleted(e.Time)
 	})
 }
 

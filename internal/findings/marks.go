@@ -86,8 +86,8 @@ func (f *facts) restoreCommand(lost ...mark) string {
 	m := lost[0]
 	all := collect(filter(lost, f.stillMissing), mark.String)
 	now := f.latest(m.event.root, m.set())
-	if now.Hidden() {
-		return ""
+	if now.Hidden() || !f.states[m.event.root].Knows(m.set()) {
+		return "" // It would drop whatever of the set has not been seen.
 	}
 	if !m.taint {
 		return labelsCommand(m.event.resource(), m.names[0], now, all...)

@@ -70,8 +70,8 @@ func (f *facts) fixedSize(name string, t audit.Time) bool {
 func (f *facts) poolRemovedSince(m match) bool {
 	root, path := m.event.root, poolList.Item(m.names[0])
 	_, later := splitAt(f.byPath[keyOf(root, path)], m.time(), edit.time)
-	return f.latest(root, path).IsZero() || slices.ContainsFunc(later, edit.removed) ||
-		f.deletedBetween(root, m.time(), last(f.events).Time)
+	return f.states[root].Knows("") && f.latest(root, path).IsZero() ||
+		slices.ContainsFunc(later, edit.removed) || f.deletedBetween(root, m.time(), last(f.events).Time)
 }
 
 // stopped reports whether the cluster was stopped, or stopping, at about a time.

@@ -39,10 +39,8 @@ func Annotate(c Cluster) {
 		for _, change := range e.edits {
 			change.Routine = false
 		}
-		if e.Verdict == audit.Deleted && e.topLevel() && f.createdWithinDay(e.root, e.Time) {
-			e.Reason = shortLived
-		}
 	}
+	f.markShortLives()
 	for _, kind := range churns {
 		for _, m := range kind.find(f) {
 			// What AKS and the cloud provider do by themselves is worth a look when a person does it.
@@ -51,6 +49,27 @@ func Annotate(c Cluster) {
 	}
 	f.unmarkLookAlikes()
 	f.nameServices()
+}
+
+// markShortLives also knows the age of a Service's address by that of its frontend.
+func (f *facts) markShortLives() {
+	births := map[string]audit.Time{}
+	for _, e := range f.events {
+		for _, m := range matching(e.edits, anyFrontend) {
+			if key := serviceKey(m.names[0]); key != "" && m.whole() && m.added() {
+				if _, wasThere := f.previous(m.edit); !wasThere {
+					births[key] = f.earliest(m.edit)
+				}
+			}
+		}
+		if e.Verdict != audit.Deleted || !e.topLevel() {
+			continue
+		}
+		birth, born := births[serviceKey(armid.Name(e.root))]
+		if f.createdWithinDay(e.root, e.Time) || born && e.Time.Sub(birth) < day {
+			e.Reason = shortLived
+		}
+	}
 }
 
 // unmarkLookAlikes takes the mark from changes that have the shape of churn and do harm, or undo it.

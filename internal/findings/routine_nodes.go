@@ -41,14 +41,16 @@ func scaling(f *facts) []match {
 
 // autoscalerWrite reports whether a write is the partial PUT by which the autoscaler grows a VirtualMachines pool.
 func (f *facts) autoscalerWrite(e *event) bool {
-	if armid.Type(e.Resource) != armid.TypePool || e.Actor.Kind == audit.ActorUser {
+	path := diffing.PathOf(e.Resource)
+	if armid.Type(e.Resource) != armid.TypePool || e.Actor.Kind == audit.ActorUser ||
+		f.valueAt(e.root, path+".virtualMachinesProfile", e.Time).IsZero() {
 		return false
 	}
-	path := diffing.PathOf(e.Resource)
-	if request := f.request(e); request != nil && e.Actor.Kind == audit.ActorApp {
-		return !request.Get(path+".virtualMachinesProfile").IsZero() && request.Get(path+".osType").IsZero()
+	if e.Actor.Kind != audit.ActorApp {
+		return true
 	}
-	return e.Actor.Kind != audit.ActorApp && equalsFold(f.valueAt(e.root, path+".type", e.Time).Text(), "VirtualMachines")
+	request := f.request(e)
+	return !request.Get(path+".virtualMachinesProfile").IsZero() && request.Get(path+".osType").IsZero()
 }
 
 func stopsAndStarts(f *facts) []match {

@@ -141,7 +141,8 @@ func (f *facts) backendRetired(backend string, m match) bool {
 		return true
 	}
 	used := f.backendUse(balancer)
-	return used(armid.Name(backend), from) && !used(armid.Name(backend), to)
+	_, joined := f.previous(m.edit)
+	return !used(armid.Name(backend), to) && (used(armid.Name(backend), from) || joined && f.young(m.edit))
 }
 
 // nameServices gives the changes of a Service's parts its namespace/name, from the tags of its public address.

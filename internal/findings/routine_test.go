@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -88,6 +89,20 @@ func TestACalmWeekIsAllRoutine(t *testing.T) {
 		if !RoutineEntry(e) {
 			t.Fatalf("%s %s on %s is not routine: %+v", e.Verdict, e.Verb(), e.Resource, e.Changes)
 		}
+	}
+}
+
+// BenchmarkFind shows the cost of an entry, which must not grow with their number.
+func BenchmarkFind(b *testing.B) {
+	for _, days := range []int{50, 500} {
+		s := newScene(b, nil)
+		repeat(days, 9*time.Hour, then(autoscalingDay, shortLivedService, imageUpgrade, rotation, nightlyStop, spotGrows,
+			maxCounts(person, rancher), askForNoLabels, versionViews(2, diffing.APIVersion), ranked()))(s)
+		b.Run(fmt.Sprint(len(s.cluster.Entries), " entries"), func(b *testing.B) {
+			for b.Loop() {
+				s.find()
+			}
+		})
 	}
 }
 

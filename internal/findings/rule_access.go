@@ -26,7 +26,7 @@ func identityRemoved(f *facts) []hit {
 			}
 			h := m.hit(m.Path)
 			h.resolved = f.restored(m.edit)
-			h.message = fmt.Sprintf("The %s left %s (%s). Whatever signs in with it there, such as pods or image pulls, now fails.",
+			h.message = fmt.Sprintf("The %s left %s (%s). Whatever signs in with it there, such as pods or image pulls, can no longer do so.",
 				identity, named(h.resource), m.origin())
 			h.next = "If this was not meant, assign it to the cluster again. If it was, give its successor the same roles." + m.atItsSource()
 			if kind == armid.TypeScaleSet {
@@ -77,14 +77,16 @@ func (f *facts) rangesChanged(edits []match, before, after []string) hit {
 	}
 	h.resolved = slices.Equal(distinct(now), before)
 	what, effect := rangeChanges(edits), "Callers outside the ranges are locked out, and any within them can reach it."
-	if openToAll(after) && !openToAll(before) {
+	// Change records alone show the ranges that moved, and not those that stayed.
+	whole := f.states[m.event.root] == nil || f.states[m.event.root].Knows("")
+	if whole && openToAll(after) && !openToAll(before) {
 		h.severity, h.resolved, effect = audit.Critical, !openToAll(now), "It now takes connections from any address."
 	}
 	h.message = fmt.Sprintf("The authorised ranges of the API server of %s %s (%s). %s", named(h.resource), what, m.origin(), effect)
 	h.next = "If this was not meant, set the earlier ranges; an update replaces the whole list." + m.atItsSource()
 	if openToAll(before) {
 		h.next = "Check that the ranges hold all who need the API server, such as pipelines and the cluster's own egress." + m.atItsSource()
-	} else {
+	} else if whole {
 		h.command = clusterCommand(h.resource, "update", "--api-server-authorized-ip-ranges", strings.Join(before, ","))
 	}
 	return h

@@ -18,7 +18,7 @@ const (
 	interfaceMembers diffing.Path = "properties.backendIPConfigurations"
 	addressMembers   diffing.Path = "properties.loadBalancerBackendAddresses"
 
-	rejoinAdvice = "Reconcile the cluster, which puts its nodes back. If they stay out, look for the node label " +
+	rejoinAdvice = "Reconcile the cluster, which should put its nodes back. If they stay out, look for the node label " +
 		"node.kubernetes.io/exclude-from-external-load-balancers."
 )
 

@@ -36,17 +36,18 @@ type growth struct {
 	pool string
 }
 
-// growths takes a pool's count only where its scale set has not told of the same nodes already.
+// growths tells of new nodes once, although both a pool's count and its scale set's capacity show them.
 func (f *facts) growths() []growth {
 	var all []growth
-	told := map[string]int{}
+	told := map[string]edit{}
 	for _, e := range f.events {
 		for _, m := range matching(e.edits, capacity, anyCount) {
 			g := growth{m.edit, cmp.Or(last(m.names), e.scaleSetPool())}
 			before, known := m.Before.Int()
 			after, _ := m.After.Int()
-			repeat := e.kind == armid.TypeCluster && told[g.pool] == after
-			if told[g.pool] = after; known && after > before && !repeat && f.byAutoscaler(g) {
+			other := told[g.pool]
+			repeat := other.event != nil && other.event.kind != e.kind && other.After.Equal(m.After)
+			if told[g.pool] = m.edit; known && after > before && !repeat && f.byAutoscaler(g) {
 				all = append(all, g)
 			}
 		}
@@ -57,7 +58,7 @@ func (f *facts) growths() []growth {
 // byAutoscaler rules out the other ways in which a pool grows: by hand, by a start and by an upgrade.
 func (f *facts) byAutoscaler(g growth) bool {
 	t := g.time()
-	if g.by(audit.ActorUser) || g.event.kind == armid.TypeCluster && g.blamed() || !f.autoscaled(g.pool, t) {
+	if g.by(audit.ActorUser) || g.event.kind == armid.TypeCluster && g.by(audit.ActorApp) || !f.autoscaled(g.pool, t) {
 		return false
 	}
 	settled := every(append([]diffing.Path{"powerState.code"}, poolVersions...), func(setting diffing.Path) bool {
@@ -154,7 +155,7 @@ func scaleUpFailed(f *facts) []hit {
 		}
 		hits = append(hits, hit{
 			resource: scaled(e), events: []*event{e}, resolved: lastSuccess[strings.ToLower(scaled(e))] > e.order, next: shortages[i].next,
-			message: fmt.Sprintf("Azure refused a write on %s for %s (%s), so pods that wait for new nodes stay pending. It said: %s",
+			message: fmt.Sprintf("Azure refused a write on %s for %s (%s). Pods that wait for new nodes stay pending. It said: %s",
 				named(e.Resource), shortages[i].what, e.origin(), clipped(e.Error)),
 		})
 	}

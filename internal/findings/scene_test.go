@@ -56,7 +56,7 @@ type (
 
 // scene builds a Cluster from successive documents, compared as in the product.
 type scene struct {
-	t         *testing.T
+	t         testing.TB
 	now       audit.Time
 	documents map[string]any
 	states    map[string]*diffing.State
@@ -151,7 +151,7 @@ func firstStates() map[string]set {
 }
 
 // newScene starts with a healthy cluster, first seen as the changes given leave it.
-func newScene(t *testing.T, from map[string]set) *scene {
+func newScene(t testing.TB, from map[string]set) *scene {
 	s := &scene{
 		t: t, now: audit.TimeOf(time.Date(2026, time.March, 16, 8, 0, 0, 0, time.UTC)),
 		documents: map[string]any{}, states: map[string]*diffing.State{}, requests: map[string]*diffing.Request{},

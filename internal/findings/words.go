@@ -68,7 +68,7 @@ func (e edit) atItsSource() string {
 	if !e.by(audit.ActorApp) {
 		return ""
 	}
-	return fmt.Sprintf(" Correct what %s declares, or its next write will do this again.", nameOf(e.event.Actor))
+	return fmt.Sprintf(" To make that last, also correct what %s declares.", nameOf(e.event.Actor))
 }
 
 // shown returns a value as a message has it.

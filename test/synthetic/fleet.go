@@ -103,15 +103,14 @@ func (f Fleet) WriteTo(w io.Writer) (int64, error) {
 	for t := range f.turns() {
 		at := f.Start.Add(f.Span / time.Duration(f.Writes) * time.Duration(t.number))
 		for _, r := range members[t.cluster].write(t, at).rows() {
-			out.WriteString(lead)
-			if _, err := out.Write(form.row(r)); err != nil {
+			if _, err := fmt.Fprintf(out, "%s%s", lead, form.row(r)); err != nil {
 				return counter.n, err
 			}
 			lead = form.separator
 		}
 	}
-	out.WriteString(form.closing)
-	err := out.Flush()
+	_, err := out.WriteString(form.closing)
+	err = cmp.Or(err, out.Flush())
 	return counter.n, err
 }
 
