@@ -48,7 +48,7 @@ func (c Caller) actor() Actor {
 	case c.ID == "":
 		a.Kind = ActorUnknown
 	case armid.Type(c.Identity) == armid.TypeCluster:
-		a.Name, a.Kind = "identity of cluster "+strings.ToLower(armid.Name(c.Identity)), ActorCluster
+		a.Name, a.Kind = IdentityName(c.Identity), ActorCluster
 	case c.Identity != "":
 		a.Name, a.Kind = "managed identity "+armid.Name(c.Identity), ActorApp
 	case c.Type == "user" || c.Type == "" && strings.Contains(c.ID, "@"):
@@ -60,4 +60,9 @@ func (c Caller) actor() Actor {
 		a.Name, a.Kind = "application "+c.ID, ActorApp
 	}
 	return a
+}
+
+// IdentityName names the own identity of the cluster with this ID.
+func IdentityName(cluster string) string {
+	return "identity of cluster " + strings.ToLower(armid.Name(cluster))
 }

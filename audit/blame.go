@@ -24,7 +24,7 @@ func (j *judge) blame(result diffing.Result, at sighting) {
 	for _, c := range result.Changes {
 		touching := j.Recent.touching(c)
 		writer := at.by
-		if writer != nil && !overlap(writer.scope, c.Path) {
+		if writer != nil && !writer.scope.Overlaps(c.Path) {
 			writer = nil
 		}
 		if len(touching) == 1 && touching[0].creditable() && !contradicts(touching[0].write, c, at) {
@@ -35,7 +35,7 @@ func (j *judge) blame(result diffing.Result, at sighting) {
 			unexplained = append(unexplained, c)
 		case writer == nil:
 			unexplained = append(unexplained, c)
-			judged := j.Recent.where(func(s *suspect) bool { return s.Standing == likely && overlap(s.Scope, c.Path) })
+			judged := j.Recent.where(func(s *suspect) bool { return s.Standing == likely && s.Scope.Overlaps(c.Path) })
 			candidates = touching.addIDs(judged.addIDs(candidates))
 		default:
 			credits[writer] = append(credits[writer], c)
@@ -45,7 +45,7 @@ func (j *judge) blame(result diffing.Result, at sighting) {
 		}
 	}
 	for writer, changes := range credits {
-		writer.credit(changes, at.time)
+		writer.credit(changes)
 	}
 	if e := j.observeChanges(unexplained, candidates, at); e != nil && at.by == nil {
 		e.Suppressed, e.Unknown = result.Suppressed, result.Unknown
@@ -85,13 +85,10 @@ func (j *judge) settle(read *step, view *diffing.State, result diffing.Result) {
 			continue
 		}
 		if s.creditable() && !s.Crowded {
-			s.write.compared, s.write.entry.End = true, max(s.write.entry.End, read.time)
+			s.write.compared = true
 			s.write.note(result)
 		}
-		s.Read = true
-		if s.Standing == unseen {
-			s.Standing = likely
-		}
+		s.Standing, s.Read = likely, true
 	}
 }
 

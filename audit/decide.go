@@ -94,7 +94,7 @@ func (j *judge) decide(w *write, response *diffing.State) {
 			result.Changes = slices.DeleteFunc(result.Changes, func(c diffing.Change) bool { return !before.Knows(c.Path) })
 		}
 	}
-	w.compared, w.entry.End = true, max(w.entry.End, seen.time)
+	w.compared = true
 	w.note(result)
 	j.blame(result, seen)
 	j.supersede(w)
@@ -154,7 +154,7 @@ func (j *judge) doubtNoOp(w *write, response *diffing.State, decided bool) {
 }
 
 // remove lets a delete take effect.
-func (j *judge) remove(w *write, at Time) {
+func (j *judge) remove(w *write) {
 	w.entry.Verdict = Deleted
 	if w.scope == "" {
 		j.endLife()
@@ -162,7 +162,7 @@ func (j *judge) remove(w *write, at Time) {
 	}
 	var result diffing.Result
 	j.State, result = j.State.Without(w.scope)
-	w.credit(result.Changes, at)
+	w.credit(result.Changes)
 	for i := range j.Recent {
 		if s := &j.Recent[i]; s.Scope.Within(w.scope) {
 			s.Standing = cleared

@@ -1,6 +1,10 @@
 package audit
 
-import "aksdrift/diffing"
+import (
+	"slices"
+
+	"aksdrift/diffing"
+)
 
 // Kind tells what an entry is about.
 type Kind string
@@ -29,20 +33,21 @@ const (
 
 // The reasons for the verdict Unknown. A body that could not be read gives its own: "truncated" or "masked".
 const (
-	ReasonNoBody      = "no-body"            // the log has no body, and no two states have this write alone between them
-	ReasonRunning     = "running"            // the log shows no end yet
-	ReasonUnseen      = "unseen"             // the request sets only paths that cannot be seen
-	ReasonLate        = "late"               // the response leaves out a setting that the request names
-	ReasonNoChange    = "no-change-recorded" // change records cover the time and tell of nothing
-	ReasonPending     = "pending"            // a change record may still arrive
-	ReasonNotCompared = "not-compared"       // a context entry
+	ReasonNoBody        = "no-body"            // the log has no body, and no two states have this write alone between them
+	ReasonSeveralWrites = "several-writes"     // a change record or a read tells of a change that another write may have made
+	ReasonRunning       = "running"            // the log shows no end yet
+	ReasonUnseen        = "unseen"             // the request sets only paths that cannot be seen
+	ReasonLate          = "late"               // the response leaves out a setting that the request names
+	ReasonNoChange      = "no-change-recorded" // change records cover the time and tell of nothing
+	ReasonPending       = "pending"            // a change record may still arrive
+	ReasonNotCompared   = "not-compared"       // a context entry
 )
 
 // Entry is one write or action, or one change that no write explains.
 type Entry struct {
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
-	// Time is that of the first row, and End that of the last evidence that went into the verdict.
+	// Time is that of the first row, and End that of the row which ends it.
 	Time     Time   `json:"time"`
 	End      Time   `json:"end"`
 	Resource string `json:"resource"`
@@ -83,6 +88,27 @@ type Change struct {
 
 // Blames reports whether the evidence lays c, one of e's changes, to e's actor alone.
 func (e Entry) Blames(c Change) bool { return !c.Shared && e.Actor.ID != "" }
+
+// Identical is the cause of a no-op whose state came back as it was, bookkeeping aside.
+const Identical = "identical"
+
+// causes are the reasons that tell most about a no-op, first.
+var causes = []string{diffing.UserRule, diffing.APIVersion, diffing.Order, diffing.Spelling, diffing.Default, diffing.Case, diffing.Empty, diffing.Late, diffing.Derived}
+
+// Cause returns why a no-op may have looked like a change: the most telling reason among its differences, or else
+// Identical. It returns "" for any other verdict.
+func (e Entry) Cause() string {
+	if e.Verdict != NoOp {
+		return ""
+	}
+	for _, cause := range causes {
+		has := func(r diffing.Reason) bool { return r.Reason == cause }
+		if slices.ContainsFunc(e.Suppressed, has) || slices.ContainsFunc(e.Unknown, has) {
+			return cause
+		}
+	}
+	return Identical
+}
 
 // Verb returns "write", "delete" or, in lower case, an action's "NAME/action".
 func (e Entry) Verb() string { return verbOf(e.Operation) }

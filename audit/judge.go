@@ -120,7 +120,7 @@ func (j *judge) take(s *step) {
 	case stepBegin:
 		j.begin(s.write)
 	case stepRemove:
-		j.remove(s.write, s.time)
+		j.remove(s.write)
 	case stepRead:
 		j.read(s)
 	case stepRecord:

@@ -62,7 +62,7 @@ func (j *judge) vanish(resource string, at Time, by Caller) {
 	scope := diffing.PathOf(resource)
 	for _, s := range j.Recent {
 		if s.creditableDelete() && s.Scope == scope {
-			j.remove(s.write, at)
+			j.remove(s.write)
 			return
 		}
 	}

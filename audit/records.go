@@ -77,10 +77,9 @@ func (j *judge) update(s *step, at Time) {
 		}
 	}
 	if owner != nil && (owner.entry.Verdict != Created || owner.knew) {
-		owner.credit(own, at)
+		owner.credit(own)
 		owner.note(result)
 		owner.compared = owner.compared || owner.ended && (len(result.Changes) > 0 || !j.toldOfKnownChange(s))
-		owner.entry.End = max(owner.entry.End, s.record.Time)
 	}
 	if e := j.observeChanges(others, candidates, sighting{resource: s.record.Resource, time: at}); e != nil && owner == nil {
 		e.Suppressed, e.Unknown, e.Correlation, e.End = result.Suppressed, result.Unknown, s.record.Correlation, max(at, s.record.Time)
@@ -106,7 +105,7 @@ func (j *judge) candidatesFor(r *Record, owners []*write, c diffing.Change, ids 
 // be the child that it addressed.
 func mayTouchAny(w *write, changes []diffing.Change) bool {
 	return slices.ContainsFunc(changes, func(c diffing.Change) bool {
-		if overlap(w.scope, c.Path) {
+		if w.scope.Overlaps(c.Path) {
 			return true
 		}
 		scope, path := w.scope.Steps(), c.Path.Steps()

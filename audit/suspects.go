@@ -29,6 +29,8 @@ type suspect struct {
 	Standing standing `json:"standing"`
 	// Crowded tells that another write on the same paths lies between the same two states.
 	Crowded bool `json:"crowded,omitempty"`
+	// Shadowed tells that such a write can touch every path that this one can.
+	Shadowed bool `json:"shadowed,omitempty"`
 	// Read tells that a settled read has come since the write was over.
 	Read bool `json:"read,omitempty"`
 	// Made tells that the write created the resource, so that its first state is no news.
@@ -42,7 +44,9 @@ type suspects []suspect
 func (s *suspect) open() bool { return s.Standing <= partial }
 
 // creditable reports whether a difference that only this write can have made counts as its own.
-func (s *suspect) creditable() bool { return s.Standing == unseen && s.write != nil && s.write.knew }
+func (s *suspect) creditable() bool {
+	return s.Standing == unseen && !s.Shadowed && s.write != nil && s.write.knew
+}
 
 // creditableDelete reports whether the write is a delete that has yet to take effect.
 func (s *suspect) creditableDelete() bool {
@@ -58,8 +62,9 @@ func (list *suspects) add(w *write) {
 		s.Over = w.end.Add(settleWindow)
 	}
 	for i := range *list {
-		if other := &(*list)[i]; other.open() && overlap(other.Scope, s.Scope) {
-			other.Crowded, s.Crowded = true, true
+		if other := &(*list)[i]; other.open() && other.Scope.Overlaps(s.Scope) {
+			other.Crowded, other.Shadowed = true, other.Shadowed || other.Scope.Within(s.Scope)
+			s.Crowded, s.Shadowed = true, s.Shadowed || s.Scope.Within(other.Scope)
 		}
 	}
 	*list = append((*list)[max(0, len(*list)+1-maxSuspects):], s)
@@ -68,7 +73,7 @@ func (list *suspects) add(w *write) {
 // touching returns the writes that can have made a change.
 func (list suspects) touching(c diffing.Change) suspects {
 	return list.where(func(s *suspect) bool {
-		return (s.open() || c.LastSeen != 0 && s.Start > Time(c.LastSeen)) && overlap(s.Scope, c.Path)
+		return (s.open() || c.LastSeen != 0 && s.Start > Time(c.LastSeen)) && s.Scope.Overlaps(c.Path)
 	})
 }
 
@@ -94,8 +99,5 @@ func (list suspects) addIDs(ids []string) []string {
 
 // awaitsVerdict reports whether a later read, however late, could still change some write's entry.
 func (list suspects) awaitsVerdict() bool {
-	open := list.where((*suspect).open)
-	return slices.ContainsFunc(open, func(s suspect) bool {
-		return s.creditableDelete() || s.creditable() && !slices.ContainsFunc(open, func(other suspect) bool { return other.ID != s.ID && s.Scope.Within(other.Scope) })
-	})
+	return slices.ContainsFunc(list, func(s suspect) bool { return s.creditable() || s.creditableDelete() })
 }

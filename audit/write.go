@@ -137,9 +137,9 @@ func (w *write) deletes() bool { return w.entry.Kind == KindWrite && w.verb == v
 func (w *write) puts() bool { return w.entry.Kind == KindWrite && w.verb == verbWrite }
 
 // credit lays the changes that one view showed to the write.
-func (w *write) credit(changes []diffing.Change, at Time) {
+func (w *write) credit(changes []diffing.Change) {
 	if len(changes) > 0 {
-		w.changes, w.credits, w.entry.End = append(w.changes, changes...), w.credits+1, max(w.entry.End, at)
+		w.changes, w.credits = append(w.changes, changes...), w.credits+1
 	}
 }
 
@@ -154,14 +154,12 @@ func addReasons(have, more []diffing.Reason, scope diffing.Path) []diffing.Reaso
 		return more
 	}
 	for _, reason := range more {
-		if overlap(reason.Path, scope) && !slices.Contains(have, reason) {
+		if reason.Path.Overlaps(scope) && !slices.Contains(have, reason) {
 			have = append(slices.Clip(have), reason)
 		}
 	}
 	return have
 }
-
-func overlap(a, b diffing.Path) bool { return a.Within(b) || b.Within(a) }
 
 // conclude gives the verdict, once no more evidence bears on the write.
 func (w *write) conclude() Entry {
@@ -171,7 +169,7 @@ func (w *write) conclude() Entry {
 		changes, _ = diffing.Net(e.Resource, changes)
 	}
 	for _, c := range changes {
-		shared := slices.ContainsFunc(w.shared, func(p diffing.Path) bool { return overlap(p, c.Path) })
+		shared := slices.ContainsFunc(w.shared, func(p diffing.Path) bool { return p.Overlaps(c.Path) })
 		e.Changes = append(e.Changes, Change{Path: c.Path, Before: c.Before, After: c.After, LastSeen: Time(c.LastSeen), Shared: shared})
 	}
 	if len(changes) > 0 {
@@ -194,6 +192,8 @@ func (w *write) conclude() Entry {
 		e.Verdict = NoOp
 	case !w.ended && w.rows[0].Status != "":
 		e.Verdict, e.Reason = Unknown, ReasonRunning
+	case w.hasRecords:
+		e.Verdict, e.Reason = Unknown, ReasonSeveralWrites
 	default:
 		e.Verdict, e.Reason = Unknown, cmp.Or(e.Reason, ReasonNoBody)
 	}

@@ -1,0 +1,131 @@
+// Package ledger stores evidence, and then judges it. The two are separate steps so that a crash between them, or
+// a second collector, is harmless: whoever comes next judges what is marked.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"aksdrift/audit"
+	"aksdrift/storage"
+)
+
+// Ledger is the writing side of a store. It is safe for concurrent use.
+type Ledger struct {
+	store *storage.Store
+	// writing makes this process's writers queue here, where SQLite would have them poll.
+	writing sync.Mutex
+	sealed  atomic.Int64
+}
+
+// New returns the ledger of a store that was opened for writing.
+func New(store *storage.Store) *Ledger { return &Ledger{store: store} }
+
+// Add stores a batch, to be judged later.
+func (l *Ledger) Add(ctx context.Context, batch audit.Batch) error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	sealed, err := l.store.Add(ctx, batch)
+	l.sealed.Add(int64(sealed))
+	return err
+}
+
+// Sealed counts the evidence that Add has skipped for being older than a pruned history's seal.
+func (l *Ledger) Sealed() int { return int(l.sealed.Load()) }
+
+// Coverage returns what has been collected.
+func (l *Ledger) Coverage(ctx context.Context) ([]audit.Coverage, error) {
+	return l.store.Coverage(ctx)
+}
+
+// Living returns the lower-cased IDs of the top-level resources that are believed to exist.
+func (l *Ledger) Living(ctx context.Context) ([]string, error) {
+	return l.keys(ctx, func(h storage.History) bool { return h.Living })
+}
+
+func (l *Ledger) keys(ctx context.Context, keep func(storage.History) bool) ([]string, error) {
+	histories, err := l.store.Histories(ctx)
+	var keys []string
+	for _, h := range histories {
+		if keep(h) {
+			keys = append(keys, h.Key)
+		}
+	}
+	return keys, err
+}
+
+// maxWorkers bounds memory, since each worker holds one history.
+const maxWorkers = 4
+
+// Judge judges every history that has new evidence, whoever stored it. It returns how many it left alone because
+// a newer aksdrift has judged them.
+func (l *Ledger) Judge(ctx context.Context) (newer int, err error) {
+	keys, err := l.keys(ctx, func(h storage.History) bool {
+		if h.Unjudged && h.Rules > audit.Rules {
+			newer++
+		}
+		return h.Unjudged && h.Rules <= audit.Rules
+	})
+	if err != nil {
+		return 0, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	for _, key := range keys {
+		group.Go(func() error { return untilFresh(func() error { return l.judge(ctx, key) }) })
+	}
+	return newer, group.Wait()
+}
+
+// untilFresh repeats work that another writer has overtaken. If that keeps happening the mark stays, and the
+// other writer, who is still at work, judges when it is done.
+func untilFresh(work func() error) error {
+	const attempts = 5
+	for range attempts {
+		if err := work(); errors.Is(err, storage.ErrNewerRules) {
+			return nil
+		} else if !errors.Is(err, storage.ErrStale) {
+			return err
+		}
+	}
+	return nil
+}
+
+// lateness is how far behind a history's newest evidence more may arrive without forcing a replay from its start.
+const lateness = 12 * time.Hour
+
+func (l *Ledger) judge(ctx context.Context, key string) error {
+	replay, err := l.store.LoadChanged(ctx, key)
+	if replay == nil || err != nil {
+		return err
+	}
+	judgement, err := audit.Judge(replay.History, newest(replay).Add(-audit.Reach-lateness))
+	if err != nil {
+		return err
+	}
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	return l.store.Save(ctx, replay, judgement)
+}
+
+// newest relies on evidence being loaded in time order.
+func newest(r *storage.Replay) audit.Time {
+	times := []audit.Time{max(r.From, 0)}
+	if n := len(r.Events); n > 0 {
+		times = append(times, r.Events[n-1].Time)
+	}
+	if n := len(r.Records); n > 0 {
+		times = append(times, r.Records[n-1].Time)
+	}
+	if n := len(r.Snapshots); n > 0 {
+		times = append(times, r.Snapshots[n-1].Time)
+	}
+	return slices.Max(times)
+}

@@ -1,0 +1,106 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"sort"
+
+	"aksdrift/audit"
+	"aksdrift/storage"
+)
+
+// Pruning counts what Prune did, or would do.
+type Pruning struct {
+	Histories int `json:"histories"`
+	// Evidence counts the rows, change records and reads that seals replace.
+	Evidence       int `json:"evidence"`
+	EntriesDropped int `json:"entriesDropped"`
+	EntriesKept    int `json:"entriesKept"`
+	// Held counts the histories that keep older evidence, because a read may yet settle a question about it.
+	Held int `json:"held"`
+}
+
+// entriesPerSeal keeps each seal far below the size of record that import reads.
+const entriesPerSeal = 100
+
+// Prune seals each history at the last midnight up to horizon at which it can, and drops the evidence and the
+// noise before it. The store must have been judged.
+func (l *Ledger) Prune(ctx context.Context, horizon audit.Time, dryRun bool) (Pruning, error) {
+	var total Pruning
+	keys, err := l.keys(ctx, func(h storage.History) bool { return h.SealedUntil < horizon.Midnight() && h.Rules <= audit.Rules })
+	if err != nil {
+		return total, err
+	}
+	for _, key := range keys {
+		if err := untilFresh(func() error { return l.prune(ctx, key, horizon, dryRun, &total) }); err != nil {
+			return total, err
+		}
+	}
+	if !dryRun {
+		err = l.store.Sweep(ctx)
+	}
+	return total, err
+}
+
+func (l *Ledger) prune(ctx context.Context, key string, horizon audit.Time, dryRun bool, total *Pruning) error {
+	replay, err := l.store.Load(ctx, key, audit.Interval{From: storage.Beginning, To: storage.End})
+	if err != nil {
+		return err
+	}
+	old := countBefore(replay.History, horizon.Midnight())
+	if old == 0 {
+		return nil
+	}
+	judgement, err := audit.Judge(replay.History, horizon)
+	if err != nil {
+		return err
+	}
+	replaced := countBefore(replay.History, judgement.CheckpointTime)
+	cut := sort.Search(len(judgement.Entries), func(i int) bool { return judgement.Entries[i].Time >= judgement.CheckpointTime })
+	behind := judgement.Entries[:cut]
+	kept := worthKeeping(behind, judgement.Entries[cut:])
+	if replaced > 0 && !dryRun {
+		if err := l.store.Seal(ctx, replay, seals(key, judgement, kept)); err != nil {
+			return err
+		}
+	}
+	total.Histories += min(replaced, 1)
+	total.Held += min(old-replaced, 1)
+	total.Evidence, total.EntriesKept, total.EntriesDropped = total.Evidence+replaced, total.EntriesKept+len(kept), total.EntriesDropped+len(behind)-len(kept)
+	return nil
+}
+
+func countBefore(h audit.History, t audit.Time) (count int) {
+	for i := 0; i < len(h.Events) && h.Events[i].Time < t; i++ {
+		count++
+	}
+	for i := 0; i < len(h.Records) && h.Records[i].Time < t; i++ {
+		count++
+	}
+	for i := 0; i < len(h.Snapshots) && h.Snapshots[i].Time < t; i++ {
+		count += len(h.Snapshots[i].Reads)
+	}
+	return count
+}
+
+// worthKeeping returns the entries that outlive pruning: all but the no-ops, unknown writes and context events
+// that no change names as a candidate.
+func worthKeeping(entries, later []audit.Entry) []audit.Entry {
+	named := map[string]bool{}
+	for _, e := range slices.Concat(entries, later) {
+		for _, id := range e.Candidates {
+			named[id] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(e audit.Entry) bool {
+		return (e.Verdict == audit.NoOp || e.Verdict == audit.Unknown) && e.Kind != audit.KindAction && !named[e.ID]
+	})
+}
+
+func seals(key string, j audit.Judgement, kept []audit.Entry) []audit.Seal {
+	seals := []audit.Seal{{History: key, Horizon: j.CheckpointTime, Checkpoint: j.Checkpoint}}
+	for entries := range slices.Chunk(kept, entriesPerSeal) {
+		seals = append(seals, audit.Seal{History: key, Horizon: j.CheckpointTime, Part: len(seals), Entries: entries})
+	}
+	return seals
+}

@@ -1,0 +1,161 @@
+package storage
+
+import (
+	"context"
+	"math"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/internal/armid"
+)
+
+// Beginning and End lie before and after all evidence.
+const (
+	Beginning audit.Time = math.MinInt64 / 2
+	End       audit.Time = math.MaxInt64 / 2
+)
+
+// Add stores a batch and its coverage, and marks its histories for judging, all or nothing. Evidence that is
+// stored already is dropped. It returns how much was skipped for being older than its history's seal.
+func (s *Store) Add(ctx context.Context, batch audit.Batch) (sealed int, err error) {
+	err = s.write(ctx, func(q *session) {
+		a := &adder{q: q, texts: q.interner(), bodies: bodySet{}, ids: map[string]int64{}, marks: map[int64]*mark{}, sealedUntil: q.horizons()}
+		for _, body := range batch.Bodies {
+			a.bodies.add(body)
+		}
+		a.addEvents(batch.Events)
+		a.addRecords(batch.Records)
+		a.addSnapshots(batch.Snapshots)
+		for _, seal := range batch.Seals {
+			a.admit(seal.History, End)
+			a.marks[a.ids[seal.History]].from = Beginning
+		}
+		a.markHistories()
+		q.addSeals(batch.Seals)
+		q.addBodies(a.bodies)
+		q.insert(a.texts.rows)
+		for _, c := range batch.Coverage {
+			q.addCoverage(c)
+		}
+		sealed = a.sealed
+	})
+	return sealed, err
+}
+
+type adder struct {
+	q           *session
+	texts       *interner
+	bodies      bodySet
+	ids         map[string]int64 // of histories, by resource
+	marks       map[int64]*mark
+	sealedUntil map[int64]audit.Time
+	sealed      int
+}
+
+type mark struct {
+	key, resource string
+	from          audit.Time
+}
+
+func historyID(key string) int64 { return audit.Digest(storable(key)) }
+
+func (q *session) horizons() map[int64]audit.Time {
+	horizons := map[int64]audit.Time{}
+	var id int64
+	var horizon audit.Time
+	q.each("SELECT id, sealed_until FROM histories WHERE sealed_until > 0", nil, list(&id, &horizon), func() { horizons[id] = horizon })
+	return horizons
+}
+
+// admit returns the history of a piece of evidence and marks it, unless a seal stands in for that time.
+func (a *adder) admit(resource string, at audit.Time) (history int64, ok bool) {
+	history, known := a.ids[resource]
+	if !known {
+		history = historyID(audit.HistoryOf(resource))
+		a.ids[resource] = history
+	}
+	if horizon, sealed := a.sealedUntil[history]; sealed && at < horizon {
+		a.sealed++
+		return 0, false
+	}
+	if a.marks[history] == nil {
+		key := audit.HistoryOf(resource)
+		spelled := key
+		if len(resource) >= len(key) && strings.EqualFold(resource[:len(key)], key) {
+			spelled = resource[:len(key)]
+		}
+		a.marks[history] = &mark{key, spelled, at}
+	}
+	a.marks[history].from = min(a.marks[history].from, at)
+	return history, true
+}
+
+func (a *adder) markHistories() {
+	rows := newTable("histories", "id, key, subscription, group_key, resource, dirty_from")
+	rows.conflict = `(id) DO UPDATE SET revision = histories.revision + 1,
+		dirty_from = CASE WHEN histories.dirty_from < excluded.dirty_from THEN histories.dirty_from ELSE excluded.dirty_from END`
+	for id, m := range a.marks {
+		rows.add(id, m.key, armid.Subscription(m.key), armid.Group(m.key), m.resource, int64(m.from))
+	}
+	a.q.insert(rows)
+}
+
+const (
+	eventColumns  = "time, source, resource_id, operation_id, caller_id, status, code, correlation, api_version, message, request, response"
+	recordColumns = "time, resource_id, caller_id, type, correlation, edits"
+)
+
+func (a *adder) addEvents(events []audit.Event) {
+	rows := newTable("events", "history_id, digest, "+eventColumns)
+	for i := range events {
+		e := &events[i]
+		if history, ok := a.admit(e.Resource, e.Time); ok {
+			rows.add(history, e.Digest(), int64(e.Time), int64(e.Source), a.texts.text(e.Resource), a.texts.text(e.Operation), a.texts.caller(e.Caller),
+				string(e.Status), int64(e.Code), e.Correlation, e.APIVersion, e.Message, a.bodies.add(e.Request), a.bodies.add(e.Response))
+		}
+	}
+	a.q.insert(rows)
+}
+
+func (a *adder) addRecords(records []audit.Record) {
+	rows := newTable("records", "history_id, digest, "+recordColumns)
+	for i := range records {
+		r := &records[i]
+		if history, ok := a.admit(r.Resource, r.Time); ok {
+			rows.add(history, r.Digest(), int64(r.Time), a.texts.text(r.Resource), a.texts.caller(r.Caller), string(r.Type), r.Correlation, string(a.q.encode(r.Edits)))
+		}
+	}
+	a.q.insert(rows)
+}
+
+func (a *adder) addSnapshots(snapshots []audit.Snapshot) {
+	rows := newTable("snapshots", "scope_id, time, listing_id, api_version, complete")
+	listings, scopes := newTable("listings", "id, codec, members"), newTable("scope_members", "history_id, scope_id")
+	listed, inScope := map[int64]bool{}, map[[2]int64]bool{}
+	for _, s := range snapshots {
+		scope := a.texts.text(s.Scope)
+		var members []member
+		for _, read := range s.Reads {
+			history, ok := a.admit(read.Resource, s.Time)
+			if !ok {
+				continue
+			}
+			members = append(members, newMember(history, a.texts.text(read.Resource), a.bodies.add(read.Body)))
+			if pair := [2]int64{history, scope}; !inScope[pair] {
+				inScope[pair] = true
+				scopes.add(history, scope)
+			}
+		}
+		if len(members) == 0 {
+			continue
+		}
+		l := newListing(members)
+		id := audit.Digest(string(l))
+		if !listed[id] {
+			listed[id] = true
+			listings.add(id, codec, pack(l))
+		}
+		rows.add(scope, int64(s.Time), id, s.APIVersion, flag(s.Complete))
+	}
+	a.q.insert(rows, listings, scopes)
+}

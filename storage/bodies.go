@@ -1,0 +1,116 @@
+package storage
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"aksdrift/diffing"
+)
+
+type bodyKey = [sha256.Size]byte
+
+// bodySet gathers the distinct bodies of a batch.
+type bodySet map[bodyKey]*diffing.Body
+
+// add returns the key to store for a body, which may be nil or named by its key alone.
+func (set bodySet) add(body *diffing.Body) []byte {
+	if body == nil {
+		return []byte{}
+	}
+	if body.Data != nil || body.Fault != "" {
+		set[body.Key] = body
+	}
+	return body.Key[:]
+}
+
+func named(key []byte) *diffing.Body {
+	if len(key) != sha256.Size {
+		return nil
+	}
+	return &diffing.Body{Key: bodyKey(key)}
+}
+
+// inKeys returns "key IN (...)" and its arguments.
+func inKeys(keys []bodyKey) (string, []any) {
+	marks, args := make([]string, len(keys)), make([]any, len(keys))
+	for i := range keys {
+		marks[i], args[i] = fmt.Sprintf("$%d", i+1), keys[i][:]
+	}
+	return "key IN (" + strings.Join(marks, ",") + ")", args
+}
+
+const keysPerQuery = 100
+
+// addBodies compresses only those that are not stored yet.
+func (q *session) addBodies(set bodySet) {
+	var key []byte
+	for keys := range slices.Chunk(slices.Collect(maps.Keys(set)), keysPerQuery) {
+		where, args := inKeys(keys)
+		q.each("SELECT key FROM bodies WHERE "+where, args, list(&key), func() { delete(set, bodyKey(key)) })
+	}
+	rows := newTable("bodies", "key, codec, size, fault, data")
+	for _, body := range set {
+		rows.add(body.Key[:], codec, int64(body.Size), body.Fault, pack(body.Data))
+	}
+	q.insert(rows)
+}
+
+// packedBody is a row of bodies.
+type packedBody struct {
+	codec, fault string
+	size         int
+	data         []byte
+}
+
+func (q *session) packedBodies(keys []bodyKey) map[bodyKey]packedBody {
+	found := map[bodyKey]packedBody{}
+	var key []byte
+	var p packedBody
+	for chunk := range slices.Chunk(keys, keysPerQuery) {
+		where, args := inKeys(chunk)
+		q.each("SELECT key, codec, size, fault, data FROM bodies WHERE "+where, args, list(&key, &p.codec, &p.size, &p.fault, &p.data),
+			func() { found[bodyKey(key)] = p })
+	}
+	return found
+}
+
+func (q *session) unpackBody(key bodyKey, p packedBody) *diffing.Body {
+	return &diffing.Body{Key: key, Data: q.unpack(p.codec, p.data), Fault: p.fault, Size: p.size}
+}
+
+// bodyLoader returns a function that loads a body together with those that follow it in the order given, which is
+// how a replay asks for them.
+func (s *Store) bodyLoader(ctx context.Context, order []bodyKey) func(bodyKey) (*diffing.Body, error) {
+	const mostKept = 20 * keysPerQuery
+	positions := make(map[bodyKey]int, len(order))
+	var keys []bodyKey
+	for _, key := range order {
+		if _, ok := positions[key]; !ok {
+			positions[key], keys = len(keys), append(keys, key)
+		}
+	}
+	kept := map[bodyKey]packedBody{}
+	return func(key bodyKey) (*diffing.Body, error) {
+		if _, ok := kept[key]; !ok {
+			if len(kept) > mostKept {
+				clear(kept)
+			}
+			next := keys[positions[key]:]
+			wanted := append([]bodyKey{key}, next[:min(len(next), keysPerQuery-1)]...)
+			if err := s.read(ctx, func(q *session) { maps.Copy(kept, q.packedBodies(wanted)) }); err != nil {
+				return nil, err
+			}
+		}
+		p, ok := kept[key]
+		if !ok {
+			return nil, nil
+		}
+		var q session
+		body := q.unpackBody(key, p)
+		return body, s.named(q.err)
+	}
+}

@@ -1,0 +1,58 @@
+package storage
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// codec names the compression of the blobs that this version writes. Each row names its own.
+const codec = "zstd"
+
+// Neither constructor can fail with these options.
+var (
+	encoder = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2))
+		return e
+	})
+	decoder = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil)
+		return d
+	})
+)
+
+// pack never returns nil, which would be stored as NULL.
+func pack(data []byte) []byte {
+	if len(data) == 0 {
+		return []byte{}
+	}
+	return encoder().EncodeAll(data, make([]byte, 0, len(data)/8))
+}
+
+func (q *session) unpack(name string, data []byte) []byte {
+	if len(data) == 0 {
+		return nil
+	}
+	if name != codec {
+		q.check(fmt.Errorf("a value is packed with %q, which this aksdrift cannot read", name))
+		return nil
+	}
+	plain, err := decoder().DecodeAll(data, nil)
+	q.check(err)
+	return plain
+}
+
+func (q *session) encode(value any) []byte {
+	data, err := json.Marshal(value)
+	q.check(err)
+	return data
+}
+
+// decode leaves the value as it is where there is no data.
+func (q *session) decode(data []byte, value any) {
+	if len(data) > 0 {
+		q.check(json.Unmarshal(data, value))
+	}
+}

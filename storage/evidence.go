@@ -1,0 +1,88 @@
+package storage
+
+import (
+	"context"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+)
+
+const within = " WHERE history_id = $1 AND time >= $2 AND time <= $3"
+
+// Evidence returns what is stored of one history in a period, with no checkpoint.
+func (s *Store) Evidence(ctx context.Context, key string, period audit.Interval) (h audit.History, err error) {
+	err = s.read(ctx, func(q *session) { h = q.history(key, period) })
+	return h, err
+}
+
+func (q *session) history(key string, period audit.Interval) audit.History {
+	id := historyID(key)
+	args := list(id, int64(period.From), int64(period.To))
+	h := audit.History{Key: key, Events: q.events(args), Records: q.records(args)}
+	rows := q.snapshotRows("scope_members m JOIN snapshots s ON s.scope_id = m.scope_id"+within, args...)
+	h.Snapshots = q.snapshots(rows, func(l listing) listing { return l.of(id) })
+
+	var keys []bodyKey
+	note := func(body *diffing.Body) {
+		if body != nil {
+			keys = append(keys, body.Key)
+		}
+	}
+	for i := range h.Events {
+		note(h.Events[i].Request)
+		note(h.Events[i].Response)
+	}
+	for _, s := range h.Snapshots {
+		for _, read := range s.Reads {
+			note(read.Body)
+		}
+	}
+	h.Body = q.store.bodyLoader(q.ctx, keys)
+	return h
+}
+
+func (q *session) events(args []any) []audit.Event {
+	type references struct{ resource, operation, caller int64 }
+	var events []audit.Event
+	var all []references
+	var e audit.Event
+	var r references
+	var time, source, code int64
+	var status string
+	var request, response []byte
+	into := list(&time, &source, &r.resource, &r.operation, &r.caller, &status, &code, &e.Correlation, &e.APIVersion, &e.Message, &request, &response)
+	q.each("SELECT "+eventColumns+" FROM events"+within+" ORDER BY time, digest", args, into, func() {
+		e.Time, e.Source, e.Status, e.Code = audit.Time(time), audit.Source(source), audit.Status(status), int(code)
+		e.Request, e.Response = named(request), named(response)
+		q.want(r.resource, r.operation, r.caller)
+		events, all = append(events, e), append(all, r)
+	})
+	q.loadTexts()
+	caller := decoded[audit.Caller](q)
+	for i, r := range all {
+		events[i].Resource, events[i].Operation, events[i].Caller = q.texts[r.resource], q.texts[r.operation], caller(r.caller)
+	}
+	return events
+}
+
+func (q *session) records(args []any) []audit.Record {
+	type references struct{ resource, caller int64 }
+	var records []audit.Record
+	var all []references
+	var record audit.Record
+	var r references
+	var edits []byte
+	q.each("SELECT "+recordColumns+" FROM records"+within+" ORDER BY time, digest", args,
+		list(&record.Time, &r.resource, &r.caller, &record.Type, &record.Correlation, &edits), func() {
+			record.Edits = nil
+			q.decode(edits, &record.Edits)
+			q.want(r.resource, r.caller)
+			records, all = append(records, record), append(all, r)
+		})
+	q.loadTexts()
+	caller := decoded[audit.Caller](q)
+	for i, r := range all {
+		records[i].Resource, records[i].Caller = q.texts[r.resource], caller(r.caller)
+	}
+	return records
+}

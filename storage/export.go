@@ -1,0 +1,38 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+)
+
+// Export passes all evidence to emit, as of one moment: bodies first and coverage last, so that an import that
+// stops midway claims nothing that it lacks.
+func (s *Store) Export(ctx context.Context, emit func(audit.Batch) error) error {
+	// No second try, since what was emitted cannot be taken back.
+	return s.named(s.attempt(ctx, readOnly, func(q *session) {
+		send := func(batch audit.Batch) {
+			if q.err == nil {
+				q.check(emit(batch))
+			}
+		}
+		var key []byte
+		var p packedBody
+		q.each("SELECT key, codec, size, fault, data FROM bodies ORDER BY key", nil, list(&key, &p.codec, &p.size, &p.fault, &p.data), func() {
+			send(audit.Batch{Bodies: []*diffing.Body{q.unpackBody(bodyKey(key), p)}})
+		})
+		var ids []int64
+		var id int64
+		q.each("SELECT id FROM histories ORDER BY key", nil, list(&id), func() { ids = append(ids, id) })
+		for _, id := range ids {
+			args := list(id, int64(Beginning), int64(End))
+			send(audit.Batch{Seals: q.seals("history_id = $1", id), Events: q.events(args), Records: q.records(args)})
+		}
+		for rows := range slices.Chunk(q.snapshotRows("snapshots s"), 100) {
+			send(audit.Batch{Snapshots: q.snapshots(rows, func(l listing) listing { return l })})
+		}
+		send(audit.Batch{Coverage: q.coverage()})
+	}))
+}

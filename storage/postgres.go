@@ -1,0 +1,113 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+type postgresDialect struct{}
+
+// The keys of the advisory locks, which spell "aksdrift" and its successor.
+const (
+	writerLock    = 0x616b736472696674
+	migrationLock = writerLock + 1
+)
+
+func openPostgres(location string, options Options) (*Store, error) {
+	// Parse errors quote their input, which may hold a password.
+	address, err := url.Parse(location)
+	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" || strings.Contains(address.Path+address.Fragment, "@") {
+		return nil, errors.New("the database is neither a file nor a URL like postgres://user:password@host:5432/name (percent-encode any of @ / # ? % in the password)")
+	}
+	if options.Password != nil {
+		settings := address.Query()
+		settings.Set("sslmode", "verify-full")
+		address.RawQuery = settings.Encode()
+	}
+	config, err := pgx.ParseConfig(address.String())
+	if err != nil {
+		return nil, fmt.Errorf("the settings in the URL of database %s cannot be used: %w", strings.TrimPrefix(address.Path, "/"), errors.Unwrap(err))
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 15 * time.Second
+	}
+	var hooks []stdlib.OptionOpenDB
+	if options.Password != nil {
+		hooks = append(hooks, stdlib.OptionBeforeConnect(func(ctx context.Context, c *pgx.ConnConfig) (err error) {
+			c.Password, err = options.Password(ctx)
+			return err
+		}))
+	}
+	db := stdlib.OpenDB(*config, hooks...)
+	db.SetMaxOpenConns(8)
+	db.SetMaxIdleConns(4)
+	name := fmt.Sprintf("postgres://%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)
+	return &Store{db: db, dialect: postgresDialect{}, name: name}, nil
+}
+
+func (postgresDialect) migrator() (goose.Dialect, string, []goose.ProviderOption, error) {
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(migrationLock), lock.WithLockTimeout(1, 300))
+	return goose.DialectPostgres, "postgres", []goose.ProviderOption{goose.WithSessionLocker(locker)}, err
+}
+
+func (postgresDialect) hasTable(ctx context.Context, db *sql.DB, name string) (exists bool, err error) {
+	err = db.QueryRowContext(ctx, "SELECT to_regclass($1) IS NOT NULL", name).Scan(&exists)
+	return exists, err
+}
+
+func (postgresDialect) lock(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", int64(writerLock))
+	return err
+}
+
+// insert sends one array for each column, which unlike COPY can skip the rows that exist.
+func (postgresDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
+	arrays, casts := make([]any, len(rows.columns)), make([]string, len(rows.columns))
+	for i := range rows.columns {
+		switch rows.values[i].(type) {
+		case int64:
+			arrays[i], casts[i] = column[int64](rows, i), "bigint"
+		case string:
+			arrays[i], casts[i] = column[string](rows, i), "text"
+		default:
+			arrays[i], casts[i] = column[[]byte](rows, i), "bytea"
+		}
+		casts[i] = fmt.Sprintf("$%d::%s[]", i+1, casts[i])
+	}
+	_, err := tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s) ON CONFLICT %s",
+		rows.name, strings.Join(rows.columns, ", "), strings.Join(casts, ", "), rows.conflict), arrays...)
+	return err
+}
+
+func column[T any](rows *table, position int) []T {
+	values := make([]T, 0, len(rows.values)/len(rows.columns))
+	for i := position; i < len(rows.values); i += len(rows.columns) {
+		values = append(values, rows.values[i].(T))
+	}
+	return values
+}
+
+func (postgresDialect) transient(err error) bool {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// Lost connections, and a server that is shutting down or starting up.
+		return strings.HasPrefix(failure.Code, "08") || strings.HasPrefix(failure.Code, "57P0")
+	}
+	_, network := errors.AsType[net.Error](err)
+	return network || pgconn.SafeToRetry(err) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed)
+}

@@ -1,0 +1,151 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"aksdrift/audit"
+)
+
+// ErrStale tells that a history changed between being loaded and being saved, so that it must be loaded again.
+var ErrStale = errors.New("the history has changed meanwhile")
+
+// ErrNewerRules tells that a newer aksdrift judged a history, whose judgement this one does not overwrite.
+var ErrNewerRules = errors.New("it was judged by a newer aksdrift")
+
+// Replay is a history's evidence from a point at which judging can begin.
+type Replay struct {
+	audit.History
+	// From is the time of the checkpoint or seal that it begins at, or else Beginning.
+	From audit.Time
+
+	revision int64
+	rules    int
+	// rebuild tells that it begins at the seal or the start, so that all entries are replaced.
+	rebuild bool
+}
+
+// LoadChanged returns as much of a history as its new evidence may bear on, and nil if it has none.
+func (s *Store) LoadChanged(ctx context.Context, key string) (r *Replay, err error) {
+	err = s.read(ctx, func(q *session) {
+		var dirtyFrom audit.Time
+		if r = nil; q.one("SELECT dirty_from FROM histories WHERE id = $1 AND dirty_from IS NOT NULL", list(historyID(key)), &dirtyFrom) {
+			r = q.replay(key, dirtyFrom.Add(-audit.Reach), End)
+		}
+	})
+	return r, err
+}
+
+// Load returns a history from the last checkpoint or seal at or before period.From, up to period.To. Where the
+// seal is later than that, it begins at the seal.
+func (s *Store) Load(ctx context.Context, key string, period audit.Interval) (r *Replay, err error) {
+	err = s.read(ctx, func(q *session) { r = q.replay(key, period.From, period.To) })
+	return r, err
+}
+
+func (q *session) replay(key string, startBy, until audit.Time) *Replay {
+	id := historyID(key)
+	r := &Replay{From: Beginning, rebuild: true}
+	var saved, sealed, dirtyFrom audit.Time
+	q.one("SELECT revision, rules, checkpoint_time, sealed_until, coalesce(dirty_from, $2) FROM histories WHERE id = $1",
+		list(id, int64(End)), &r.revision, &r.rules, &saved, &sealed, &dirtyFrom)
+	var checkpoint []byte
+	switch {
+	case saved > sealed && saved <= min(startBy, dirtyFrom.Add(-audit.Reach)) && r.rules == audit.Rules:
+		var name string
+		q.one("SELECT codec, checkpoint FROM states WHERE history_id = $1", list(id), &name, &checkpoint)
+		r.From, r.rebuild, checkpoint = saved, false, q.unpack(name, checkpoint)
+	case sealed > 0:
+		for _, seal := range q.seals("history_id = $1 AND horizon = $2 AND part = 0", id, int64(sealed)) {
+			r.From, checkpoint = sealed, seal.Checkpoint
+		}
+	}
+	r.History = q.history(key, audit.Interval{From: r.From, To: until})
+	r.Checkpoint = checkpoint
+	return r
+}
+
+// Save replaces what a replay to the end has judged anew, and clears the history's mark. Judging takes no lock:
+// instead Save fails with ErrStale if anything touched the history since it was loaded.
+func (s *Store) Save(ctx context.Context, r *Replay, j audit.Judgement) error {
+	return s.write(ctx, func(q *session) { q.save(r, j) })
+}
+
+func (q *session) save(r *Replay, j audit.Judgement) {
+	if r.rules > audit.Rules {
+		q.check(fmt.Errorf("%s: %w", r.Key, ErrNewerRules))
+	}
+	id, checkpoint, checkpointTime := historyID(r.Key), j.Checkpoint, j.CheckpointTime
+	if checkpoint == nil && !r.rebuild {
+		checkpoint, checkpointTime = r.Checkpoint, r.From
+	}
+	spelled := j.State.Get("id").Text()
+	if !strings.EqualFold(spelled, r.Key) {
+		spelled = ""
+	}
+	if q.exec(`UPDATE histories SET revision = revision + 1, dirty_from = NULL, rules = $3, checkpoint_time = $4, gone = $5, pool = $6,
+		resource = coalesce(nullif($7, ''), resource) WHERE id = $1 AND revision = $2`,
+		id, r.revision, audit.Rules, int64(checkpointTime), flag(j.Gone), storable(j.Pool), storable(spelled)) == 0 {
+		q.check(ErrStale)
+	}
+
+	var latest []byte
+	if j.State != nil {
+		latest = q.encode(j.State)
+	}
+	state := newTable("states", "history_id, codec, latest, checkpoint")
+	state.conflict = "(history_id) DO UPDATE SET codec = excluded.codec, latest = excluded.latest, checkpoint = excluded.checkpoint"
+	state.add(id, codec, pack(latest), pack(checkpoint))
+	links := newTable("links", "history_id, subject, target, tie")
+	for _, l := range j.Links {
+		links.add(id, clip(l.Subject), clip(l.Target), int64(l.Tie))
+	}
+	q.exec("DELETE FROM links WHERE history_id = $1", id)
+	q.insert(state, links)
+
+	from, entries := r.From, j.Entries
+	if r.rebuild {
+		from, entries = Beginning, append(q.sealedEntries(id), entries...)
+	}
+	q.exec("DELETE FROM changes WHERE history_id = $1 AND time >= $2", id, int64(from))
+	q.exec("DELETE FROM entries WHERE history_id = $1 AND time >= $2", id, int64(from))
+	q.addEntries(id, entries)
+}
+
+// clip keeps text within what Postgres can index. No real ID is so long.
+func clip(text string) string { return text[:min(len(text), 1000)] }
+
+// MarkAll marks every history to be judged again from its start.
+func (s *Store) MarkAll(ctx context.Context) error {
+	return s.write(ctx, func(q *session) {
+		q.exec("UPDATE histories SET revision = revision + 1, dirty_from = $1 WHERE rules <= $2", int64(Beginning), audit.Rules)
+	})
+}
+
+const entryColumns = "history_id, time, id, end_time, resource_id, operation_id, actor_id, suppressed_id, unknown_id, " +
+	"kind, verdict, api_version, correlation, error, message, candidates"
+
+func (q *session) addEntries(history int64, entries []audit.Entry) {
+	texts := q.interner()
+	rows := newTable("entries", entryColumns+", reason, cause")
+	changes := newTable("changes", "history_id, time, entry_id, position, path, before_value, after_value, last_seen, shared")
+	actors, actorIDs := newTable("actors", "id, actor, name, kind, app_id"), map[audit.Actor]int64{}
+	for _, e := range entries {
+		actor, ok := actorIDs[e.Actor]
+		if a := e.Actor; !ok {
+			actor = audit.Digest(a.ID, a.Name, string(a.Kind), a.AppID)
+			actorIDs[a] = actor
+			actors.add(actor, a.ID, a.Name, string(cmp.Or(a.Kind, audit.ActorUnknown)), a.AppID)
+		}
+		rows.add(history, int64(e.Time), e.ID, int64(e.End), texts.text(e.Resource), texts.text(e.Operation), actor,
+			texts.reasons(e.Suppressed), texts.reasons(e.Unknown), string(e.Kind), string(e.Verdict), e.APIVersion, e.Correlation,
+			e.Error, e.Message, strings.Join(e.Candidates, " "), e.Reason, e.Cause())
+		for i, c := range e.Changes {
+			changes.add(history, int64(e.Time), e.ID, int64(i), string(c.Path), c.Before.String(), c.After.String(), int64(c.LastSeen), flag(c.Shared))
+		}
+	}
+	q.insert(texts.rows, actors, rows, changes)
+}

@@ -1,0 +1,101 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"aksdrift/audit"
+)
+
+func (q *session) addSeals(seals []audit.Seal) {
+	rows := newTable("seals", "history_id, horizon, part, codec, data")
+	for _, seal := range seals {
+		id := historyID(audit.HistoryOf(seal.History))
+		rows.add(id, int64(seal.Horizon), int64(seal.Part), codec, pack(q.encode(seal)))
+		if seal.Part == 0 {
+			q.exec("UPDATE histories SET sealed_until = $2 WHERE id = $1 AND sealed_until < $2", id, int64(seal.Horizon))
+		}
+	}
+	q.insert(rows)
+}
+
+func (q *session) seals(where string, args ...any) []audit.Seal {
+	var seals []audit.Seal
+	var name string
+	var data []byte
+	q.each("SELECT codec, data FROM seals WHERE "+where+" ORDER BY horizon, part", args, list(&name, &data), func() {
+		seals = append(seals, audit.Seal{})
+		q.decode(q.unpack(name, data), &seals[len(seals)-1])
+	})
+	return seals
+}
+
+func (q *session) sealedEntries(history int64) []audit.Entry {
+	var entries []audit.Entry
+	for _, seal := range q.seals("history_id = $1", history) {
+		entries = append(entries, seal.Entries...)
+	}
+	return entries
+}
+
+// Seal replaces the evidence of a replay before the seals' horizon with them, and its entries there with those
+// that they keep. It fails with ErrStale as Save does.
+func (s *Store) Seal(ctx context.Context, r *Replay, seals []audit.Seal) error {
+	id, horizon := historyID(r.Key), int64(seals[0].Horizon)
+	return s.write(ctx, func(q *session) {
+		if q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1 AND revision = $2 AND dirty_from IS NULL", id, r.revision) == 0 {
+			q.check(ErrStale)
+		}
+		q.addSeals(seals)
+		for _, table := range []string{"events", "records", "changes", "entries"} {
+			q.exec("DELETE FROM "+table+" WHERE history_id = $1 AND time < $2", id, horizon)
+		}
+		q.addEntries(id, q.sealedEntries(id))
+	})
+}
+
+// Sweep drops the snapshots that seals have replaced, and the listings and bodies that nothing names any more.
+func (s *Store) Sweep(ctx context.Context) error {
+	return s.write(ctx, func(q *session) {
+		q.sweepSnapshots()
+		q.exec("DELETE FROM listings WHERE id NOT IN (SELECT DISTINCT listing_id FROM snapshots)")
+		q.sweepBodies()
+	})
+}
+
+func (q *session) sweepSnapshots() {
+	horizons := q.horizons()
+	if len(horizons) == 0 {
+		return
+	}
+	for _, row := range q.snapshotRows("snapshots s WHERE s.time < $1", int64(slices.Max(slices.Collect(maps.Values(horizons))))) {
+		if !slices.ContainsFunc(q.listing(row.listing).members(), func(m member) bool { return horizons[m.history()] <= row.time }) {
+			q.exec("DELETE FROM snapshots WHERE scope_id = $1 AND time = $2 AND listing_id = $3", row.scope, int64(row.time), row.listing)
+		}
+	}
+}
+
+func (q *session) sweepBodies() {
+	unused := map[bodyKey]bool{}
+	var key []byte
+	q.each("SELECT key FROM bodies", nil, list(&key), func() { unused[bodyKey(key)] = true })
+	use := func(key []byte) {
+		if body := named(key); body != nil {
+			delete(unused, body.Key)
+		}
+	}
+	q.each("SELECT request FROM events WHERE length(request) > 0 UNION ALL SELECT response FROM events WHERE length(response) > 0", nil,
+		list(&key), func() { use(key) })
+	var name string
+	var data []byte
+	q.each("SELECT codec, members FROM listings", nil, list(&name, &data), func() {
+		for _, m := range listing(q.unpack(name, data)).members() {
+			use(m.body())
+		}
+	})
+	for keys := range slices.Chunk(slices.Collect(maps.Keys(unused)), keysPerQuery) {
+		where, args := inKeys(keys)
+		q.exec("DELETE FROM bodies WHERE "+where, args...)
+	}
+}

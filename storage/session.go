@@ -1,0 +1,168 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// session is one transaction. It keeps its first error and does nothing after it, so that callers check once.
+type session struct {
+	ctx   context.Context
+	tx    *sql.Tx
+	store *Store
+	err   error
+	texts map[int64]string
+}
+
+// patience is how long a transaction is tried again while the database is away.
+const patience = time.Minute
+
+var readOnly = &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}
+
+// read runs work on one consistent view of the store. Work may run more than once.
+func (s *Store) read(ctx context.Context, work func(*session)) error {
+	return s.transact(ctx, readOnly, work)
+}
+
+// write runs work as the only writer, and commits all of it or nothing. Work may run more than once.
+func (s *Store) write(ctx context.Context, work func(*session)) error {
+	return s.transact(ctx, nil, func(q *session) {
+		q.check(s.dialect.lock(ctx, q.tx))
+		work(q)
+	})
+}
+
+func (s *Store) transact(ctx context.Context, options *sql.TxOptions, work func(*session)) error {
+	began := time.Now()
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		err := s.attempt(ctx, options, work)
+		if ctx.Err() != nil && err != nil {
+			return context.Cause(ctx)
+		}
+		if err == nil || !s.dialect.transient(err) || time.Since(began) > patience {
+			return s.named(err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (s *Store) attempt(ctx context.Context, options *sql.TxOptions, work func(*session)) error {
+	tx, err := s.db.BeginTx(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // After a commit it does nothing, and after an error that error matters.
+	q := &session{ctx: ctx, tx: tx, store: s, texts: map[int64]string{}}
+	if work(q); q.err != nil {
+		return q.err
+	}
+	return tx.Commit()
+}
+
+func (q *session) check(err error) {
+	if q.err == nil {
+		q.err = err
+	}
+}
+
+// exec returns the number of rows affected.
+func (q *session) exec(query string, args ...any) int {
+	if q.err != nil {
+		return 0
+	}
+	result, err := q.tx.ExecContext(q.ctx, query, args...)
+	if q.check(err); err != nil {
+		return 0
+	}
+	affected, err := result.RowsAffected()
+	q.check(err)
+	return int(affected)
+}
+
+// each scans every row into the same destinations, and calls visit after each. Visit must not query.
+func (q *session) each(query string, args, into []any, visit func()) {
+	if q.err != nil {
+		return
+	}
+	rows, err := q.tx.QueryContext(q.ctx, query, args...)
+	if q.check(err); err != nil {
+		return
+	}
+	defer rows.Close()
+	for q.err == nil && rows.Next() {
+		if q.check(rows.Scan(into...)); q.err == nil {
+			visit()
+		}
+	}
+	q.check(rows.Err())
+}
+
+// one scans a row, and reports whether there was one.
+func (q *session) one(query string, args []any, into ...any) (found bool) {
+	q.each(query, args, into, func() { found = true })
+	return found
+}
+
+func (q *session) insert(tables ...*table) {
+	for _, t := range tables {
+		if q.err == nil && len(t.values) > 0 {
+			q.check(q.store.dialect.insert(q.ctx, q.tx, t))
+		}
+	}
+}
+
+func list(values ...any) []any { return values }
+
+// numbers writes IDs as the inside of an IN list, which neither dialect limits as it does parameters.
+func numbers(ids []int64) string {
+	if len(ids) == 0 {
+		return "NULL"
+	}
+	texts := make([]string, len(ids))
+	for i, id := range ids {
+		texts[i] = strconv.FormatInt(id, 10)
+	}
+	return strings.Join(texts, ",")
+}
+
+// table is rows to insert in bulk. Values are int64, string or []byte.
+type table struct {
+	name    string
+	columns []string
+	// conflict is what to do with a row whose key exists; by default, nothing.
+	conflict string
+	values   []any
+}
+
+func newTable(name, columns string) *table {
+	return &table{name: name, columns: strings.Split(columns, ", "), conflict: "DO NOTHING"}
+}
+
+func (t *table) add(values ...any) {
+	for i, value := range values {
+		if text, ok := value.(string); ok {
+			if fit := storable(text); fit != text {
+				values[i] = fit
+			}
+		}
+	}
+	t.values = append(t.values, values...)
+}
+
+// storable replaces what Postgres refuses in text, in both dialects, so that they give the same answers.
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+func flag(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,94 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+type sqliteDialect struct{}
+
+func openSQLite(path string, options Options) (*Store, error) {
+	// In WAL mode a power cut can undo the last commits, whole, which a rerun fetches again; it cannot corrupt.
+	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(5000)", "synchronous(NORMAL)", "cache_size(-8000)"}}
+	if err := touch(path, options.Write); err != nil {
+		return nil, fmt.Errorf("database %s: %w", path, err)
+	}
+	if !options.Write {
+		settings.Add("_pragma", "query_only(1)")
+	}
+	name := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(filepath.ToSlash(filepath.Clean(path)))
+	db, err := sql.Open("sqlite", "file:"+name+"?"+settings.Encode())
+	if err != nil {
+		return nil, fmt.Errorf("database %s: %w", path, err)
+	}
+	db.SetMaxIdleConns(4)
+	return &Store{db: db, dialect: sqliteDialect{}, name: path}, nil
+}
+
+// touch makes sure that the file exists. A new one is for its owner alone, as it tells who changed what.
+func touch(path string, create bool) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return errors.New("it is a folder, not a SQLite file")
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case !create:
+		return ErrNoStore
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (sqliteDialect) migrator() (goose.Dialect, string, []goose.ProviderOption, error) {
+	return goose.DialectSQLite3, "sqlite", nil, nil
+}
+
+func (sqliteDialect) hasTable(ctx context.Context, db *sql.DB, name string) (exists bool, err error) {
+	err = db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM sqlite_master WHERE name = $1", name).Scan(&exists)
+	return exists, err
+}
+
+// lock has nothing to do, since a writing transaction begins as IMMEDIATE.
+func (sqliteDialect) lock(context.Context, *sql.Tx) error { return nil }
+
+func (sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
+	marks := strings.Repeat(", ?", len(rows.columns))[2:]
+	statement, err := tx.PrepareContext(ctx, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s) ON CONFLICT %s",
+		rows.name, strings.Join(rows.columns, ", "), marks, rows.conflict))
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	// The transaction still ends with ctx; watching it for each row would cost a goroutine a row.
+	quiet := context.WithoutCancel(ctx)
+	for row := range slices.Chunk(rows.values, len(rows.columns)) {
+		if _, err := statement.ExecContext(quiet, row...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (sqliteDialect) transient(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
+}

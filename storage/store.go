@@ -1,0 +1,141 @@
+// Package storage keeps evidence and judgements in Postgres or an embedded SQLite file. All SQL lives here, and
+// the dialects share it but for bulk insert and locking.
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"aksdrift/migrations"
+)
+
+// format is the number of the last migration, and so the newest store that this version opens.
+const format = 1
+
+const migrationTable = "aksdrift_migrations"
+
+// ErrNoStore tells that nothing has been stored at a location yet.
+var ErrNoStore = errors.New("there is no store")
+
+// Options say how to open a store.
+type Options struct {
+	// Write creates and migrates the store. Without it only SELECT is needed, and a missing store is an error.
+	Write bool
+	// Password supplies a short-lived Postgres password, such as an Entra token, for each connection. The server's
+	// certificate is then always verified.
+	Password func(context.Context) (string, error)
+}
+
+// Store is an open store. It is safe for concurrent use, also beside other processes.
+type Store struct {
+	db       *sql.DB
+	dialect  dialect
+	name     string
+	listings listingCache
+}
+
+// dialect is what Postgres and SQLite do differently.
+type dialect interface {
+	// migrator names goose's dialect and the folder of migrations, and supplies what locking goose has for it.
+	migrator() (goose.Dialect, string, []goose.ProviderOption, error)
+	hasTable(ctx context.Context, db *sql.DB, name string) (bool, error)
+	// lock makes the transaction the only one that writes.
+	lock(ctx context.Context, tx *sql.Tx) error
+	insert(ctx context.Context, tx *sql.Tx, rows *table) error
+	// transient reports whether trying again may help, as while a server restarts.
+	transient(err error) bool
+}
+
+// Open opens the store at a postgres:// URL or in a SQLite file.
+func Open(ctx context.Context, location string, options Options) (*Store, error) {
+	open := openSQLite
+	if strings.Contains(location, "://") || strings.Contains(location, "password=") {
+		open = openPostgres
+	}
+	s, err := open(location, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.prepare(ctx, options.Write); err != nil {
+		return nil, errors.Join(s.named(err), s.Close())
+	}
+	return s, nil
+}
+
+// Close releases the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// String names the store, without a password.
+func (s *Store) String() string { return s.name }
+
+func (s *Store) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("database %s: %w", s.name, err)
+}
+
+func (s *Store) prepare(ctx context.Context, write bool) error {
+	// goose has no lock for SQLite, so the loser of a race to migrate fails, and finds the work done when it looks again.
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		version, err := s.version(ctx)
+		switch {
+		case err != nil:
+			return err
+		case version > format:
+			return fmt.Errorf("it is of format %d, from a newer aksdrift; this one reads up to format %d and has left it untouched", version, format)
+		case version == format:
+			return nil
+		case !write && version == 0:
+			return ErrNoStore
+		case !write:
+			return fmt.Errorf("it is of format %d; run `aksdrift reaudit` once to bring it to format %d", version, format)
+		}
+		if err = s.migrate(ctx); err == nil || attempt == attempts {
+			return err
+		}
+		time.Sleep(time.Duration(attempt) * 30 * time.Millisecond)
+	}
+}
+
+func (s *Store) version(ctx context.Context) (int, error) {
+	exists, err := s.dialect.hasTable(ctx, s.db, migrationTable)
+	if err != nil || !exists {
+		return 0, err
+	}
+	var version int
+	err = s.db.QueryRowContext(ctx, "SELECT coalesce(max(version_id), 0) FROM "+migrationTable).Scan(&version)
+	return version, err
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	dialect, folder, options, err := s.dialect.migrator()
+	if err != nil {
+		return err
+	}
+	files, err := fs.Sub(migrations.FS, folder)
+	if err != nil {
+		return err
+	}
+	if dialect == goose.DialectSQLite3 {
+		if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+			return err
+		}
+	}
+	provider, err := goose.NewProvider(dialect, s.db, files, append(options, goose.WithTableName(migrationTable))...)
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("create its tables: %w", err)
+	}
+	return nil
+}
