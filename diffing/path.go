@@ -62,6 +62,9 @@ func (p Path) Within(outer Path) bool {
 	return outer == "" || len(p) == len(outer) || p[len(outer)] == '.' || p[len(outer)] == '['
 }
 
+// Overlaps reports whether either path lies within the other.
+func (p Path) Overlaps(other Path) bool { return p.Within(other) || other.Within(p) }
+
 // Match reports whether p begins with the steps of pattern, ignoring case, where * stands for any one step. It
 // returns the steps that the stars took, and the rest of p.
 func (p Path) Match(pattern Path) (stars []string, rest Path, ok bool) {
@@ -80,4 +83,9 @@ func (p Path) Match(pattern Path) (stars []string, rest Path, ok bool) {
 		}
 	}
 	return stars, Path(strings.TrimPrefix(path, ".")), true
+}
+
+// Short returns p for people: without the properties that wrap a resource's and an item's settings.
+func (p Path) Short() Path {
+	return Path(strings.ReplaceAll(strings.TrimPrefix(string(p), "properties."), "].properties.", "]."))
 }

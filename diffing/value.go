@@ -19,6 +19,9 @@ func valueOf(f *field, n *node) Value {
 	return Value{n, f}
 }
 
+// TextValue returns a string as a Value.
+func TextValue(text string) Value { return Value{node: &node{kind: kindString, text: text}} }
+
 // IsZero reports whether v is absent.
 func (v Value) IsZero() bool { return v.node == nil }
 

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+)
+
+// postgresClouds tell a server's cloud by the end of its name. The last fits any.
+var postgresClouds = []struct {
+	suffix, audience string
+	cloud            cloud.Configuration
+}{
+	{".usgovcloudapi.net", "https://ossrdbms-aad.database.usgovcloudapi.net", cloud.AzureGovernment},
+	{".chinacloudapi.cn", "https://ossrdbms-aad.database.chinacloudapi.cn", cloud.AzureChina},
+	{"", "https://ossrdbms-aad.database.windows.net", cloud.AzurePublic},
+}
+
+// entraPassword returns a source of tokens that Azure Database for PostgreSQL takes as passwords.
+func entraPassword(location string) (func(context.Context) (string, error), error) {
+	address, err := url.Parse(location)
+	if err != nil || !strings.HasPrefix(address.Scheme, "postgres") {
+		return nil, errors.New("--db-entra needs a postgres:// URL in --db")
+	}
+	home := postgresClouds[0]
+	for i := 1; !strings.HasSuffix(address.Hostname(), home.suffix); i++ {
+		home = postgresClouds[i]
+	}
+	credential, err := azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{ClientOptions: azcore.ClientOptions{Cloud: home.cloud}})
+	if err != nil {
+		return nil, fmt.Errorf("sign in for the database: %w", err)
+	}
+	return func(ctx context.Context) (string, error) {
+		token, err := credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{home.audience + "/.default"}})
+		return token.Token, err
+	}, nil
+}

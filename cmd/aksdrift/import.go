@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"aksdrift/collector"
+	"aksdrift/internal/ledger"
+	"aksdrift/reports"
+	"aksdrift/storage"
+)
+
+func newImportCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import PATH...",
+		Short: "Read saved files into the store",
+		Long: `Read files, folders or - (standard input) into the store, and judge them. The form is told by the
+content, and gzip is unpacked. Importing a file twice does no harm.
+
+Exit status: 0 done; 2 an error stopped it; 3 some records were rejected, and the rest is stored.`,
+		Args: needs(1, -1),
+	}
+	dateOrder, format := addDateOrder(cmd), addFormat(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		return a.withStore(cmd.Context(), true, func(store *storage.Store) error {
+			tally, err := a.importFiles(cmd.Context(), store, paths, dateOrder)
+			switch {
+			case err != nil:
+			case format.json():
+				err = reports.WriteJSON(a.stdout, tally)
+			default:
+				_, err = fmt.Fprintln(a.stdout, describeTally(tally))
+			}
+			return cmp.Or(err, exitIncomplete.when(tally.Rejected > 0))
+		})
+	}
+	return cmd
+}
+
+func addDateOrder(cmd *cobra.Command) *choice {
+	return addChoice(cmd, "date-order", "", "how to read a date such as 3/4/2026", "mdy", "dmy")
+}
+
+// mostRejections keeps a file of garbage from flooding the terminal. All are counted.
+const mostRejections = 100
+
+func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []string, dateOrder *choice) (collector.Tally, error) {
+	l, rejected := ledger.New(store), 0
+	tally, err := collector.Import(ctx, paths, collector.ImportOptions{
+		Stdin: a.stdin, DateOrder: dateOrder.value, Zone: a.zone,
+		Warn: func(message string) { a.say("warning: " + message) },
+		Reject: func(err error) {
+			if rejected++; rejected <= mostRejections {
+				a.say(err.Error())
+			}
+		},
+	}, l.Add)
+	if rejected > mostRejections {
+		a.say(fmt.Sprintf("%d more records were rejected", rejected-mostRejections))
+	}
+	if err != nil {
+		return tally, err
+	}
+	return tally, a.judge(ctx, l)
+}
+
+func describeTally(t collector.Tally) string {
+	return fmt.Sprintf("Read %d events, %d snapshots and %d change records; %d skipped as not audited, %d rejected.",
+		t.Events, t.Snapshots, t.Records, t.Skipped, t.Rejected)
+}

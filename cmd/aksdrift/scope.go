@@ -1,0 +1,27 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"aksdrift/internal/query"
+)
+
+// scopeFlags choose a period and clusters.
+type scopeFlags struct {
+	since, until, cluster string
+	tags                  []string
+}
+
+func addScope(cmd *cobra.Command, since string) *scopeFlags {
+	f := &scopeFlags{}
+	cmd.Flags().StringVar(&f.since, "since", since, "the `TIME` at which the period begins: 2026-03-16, RFC 3339, 02:10, 36h or 7d")
+	cmd.Flags().StringVar(&f.until, "until", "", "the `TIME` at which it ends (default now)")
+	cmd.Flags().StringVar(&f.cluster, "cluster", "", "one cluster, by `NAME`, group/name or full ID")
+	cmd.Flags().StringArrayVar(&f.tags, "tag", nil, "only clusters with this `KEY=VALUE` tag; repeatable")
+	return f
+}
+
+func (a *app) scope(f *scopeFlags) (query.Scope, error) {
+	period, err := query.ParsePeriod(f.since, f.until, a.localNow())
+	return query.Scope{Period: period, Cluster: f.cluster, Tags: f.tags}, err
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"aksdrift/internal/query"
+	"aksdrift/internal/web"
+)
+
+const tokenVariable = "AKSDRIFT_SERVE_TOKEN"
+
+func newServeCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the read-only pages",
+		Long: `Serve read-only pages on the store: the fleet, timelines, entries, findings, search and the report.
+To listen anywhere but on loopback, set ` + tokenVariable + `; a browser then asks for it as the password.
+The pages are plain HTTP, so put TLS in front of them there.`,
+		Args: needs(0, 0),
+	}
+	listen := cmd.Flags().String("listen", "127.0.0.1:8080", "the `ADDRESS` to listen on")
+	hosts := cmd.Flags().StringSlice("host", nil, "a host `NAME` that the pages answer to, beside localhost; repeatable")
+	var priorityFile string
+	addPriorityFile(cmd, &priorityFile)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		address, err := net.ResolveTCPAddr("tcp", *listen)
+		if err != nil {
+			return fmt.Errorf("listen: %w", err)
+		}
+		token := os.Getenv(tokenVariable)
+		if !address.IP.IsLoopback() && token == "" {
+			return fmt.Errorf("%s is not on loopback, so %s must be set", *listen, tokenVariable)
+		}
+		return a.withReader(cmd.Context(), priorityFile, func(reader *query.Reader) error {
+			listener, err := net.ListenTCP("tcp", address)
+			if err != nil {
+				return err
+			}
+			a.say(fmt.Sprintf("serving %s at http://%s", reader.Store, listener.Addr()))
+			pages := &web.Server{Reader: reader, Zone: a.zone, Hosts: *hosts, Token: token, Log: slog.New(slog.NewTextHandler(a.stderr, nil))}
+			return serve(cmd.Context(), listener, pages.Handler())
+		})
+	}
+	return cmd
+}
+
+// serve answers until ctx ends, and then lets the requests under way finish.
+func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"aksdrift/internal/query"
+	"aksdrift/storage"
+)
+
+func newShowCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show RESOURCE",
+		Short: "Show the known state of a resource, now or at a time",
+		Long: `Show the last known value of each path of a resource. RESOURCE is a short name (kubernetes, shop/spot)
+or a full ID.`,
+		Example: "  aksdrift show shop/spot --at 2026-03-17 --blame",
+		Args:    needs(1, 1),
+	}
+	format := addFormat(cmd)
+	cluster := cmd.Flags().String("cluster", "", "the cluster that the resource belongs to, by `NAME`, group/name or full ID")
+	when := cmd.Flags().String("at", "", "the `TIME` of the state (default now)")
+	blame := cmd.Flags().Bool("blame", false, "say who last set each path")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		at := storage.End
+		if *when != "" {
+			if at, err = query.ParseTime(*when, a.localNow()); err != nil {
+				return fmt.Errorf("at: %w", err)
+			}
+		}
+		return a.withReader(cmd.Context(), "", func(reader *query.Reader) error {
+			state, err := reader.State(cmd.Context(), *cluster, args[0], at, *blame)
+			if err != nil {
+				return err
+			}
+			return a.print(state, format)
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,100 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/desired"
+	"aksdrift/reports"
+	"aksdrift/storage"
+)
+
+// Declared compares what files declare with the last known state of the clusters in a scope, whose period is not
+// used. A scope of one named cluster ties the files that name none.
+func (r *Reader) Declared(ctx context.Context, scope Scope, files []desired.File) (reports.Drift, error) {
+	drift := reports.Drift{Declared: true}
+	s, err := r.choose(ctx, scope)
+	if err != nil {
+		return drift, err
+	}
+	states, err := r.Store.States(ctx, s.clusters)
+	if err != nil {
+		return drift, err
+	}
+	var clusters []desired.Cluster
+	var tie string
+	for _, h := range s.histories {
+		if states[h.Key] != nil {
+			clusters = append(clusters, desired.Cluster{ID: h.Resource, State: states[h.Key]})
+			if scope.Cluster != "" {
+				tie = h.Resource
+			}
+		}
+	}
+	if len(clusters) == 0 {
+		return drift, usage("the store has no state of %s to compare with; `aksdrift collect --subscription ID` reads it", map[bool]string{true: "any cluster", false: s.subject()}[s.whole])
+	}
+	report, err := desired.Check(files, clusters, tie)
+	if err != nil {
+		return drift, err
+	}
+	for _, d := range report.Drifts {
+		if err := r.addDeclared(ctx, &drift, d); err != nil {
+			return drift, err
+		}
+	}
+	coverage, err := r.Store.Coverage(ctx)
+	now := audit.TimeOf(r.Now())
+	drift.Scope = reports.Scope{Subject: s.subject(), Since: now, Until: now, Fresh: freshness(s.relevant(coverage)), Notes: report.Notes}
+	return drift, err
+}
+
+func (r *Reader) addDeclared(ctx context.Context, drift *reports.Drift, d desired.Drift) error {
+	aside := func(reason diffing.Reason) reports.Aside {
+		return reports.Aside{Reason: reason, Resource: d.Resource, Source: d.Source}
+	}
+	for _, reason := range d.Suppressed {
+		drift.Suppressed = append(drift.Suppressed, aside(reason))
+	}
+	for _, reason := range d.Unknown {
+		drift.Unknown = append(drift.Unknown, aside(reason))
+	}
+	if d.Resource != "" && !slices.Contains(drift.Checked, d.Resource) {
+		drift.Checked = append(drift.Checked, d.Resource)
+	}
+	if len(d.Changes) == 0 {
+		return nil
+	}
+	cluster, opinions := strings.ToLower(d.Resource), r.opinions()
+	past, err := r.pastChanges(ctx, cluster, storage.End)
+	for _, c := range d.Changes {
+		change := lastMove(past, c)
+		change.Change = audit.Change{Path: c.Path, Before: c.Before, After: c.After}
+		change.Resource, change.Cluster, change.Source = d.Resource, cluster, d.Source
+		var actor audit.Actor
+		if change.Actor != nil {
+			actor = *change.Actor
+		}
+		if opinions.ignores(cluster, d.Resource, c.Path, actor) {
+			drift.Suppressed = append(drift.Suppressed, aside(diffing.Reason{Path: c.Path, Reason: diffing.UserRule}))
+		} else {
+			drift.Changes = append(drift.Changes, change)
+		}
+	}
+	return err
+}
+
+// lastMove returns the last change that moved a drifted path. For an item that only one side has, that is its
+// coming or going, and not a later edit inside it.
+func lastMove(past []reports.NetChange, drifted diffing.Change) reports.NetChange {
+	whole := drifted.Before.IsZero() || drifted.After.IsZero()
+	for _, c := range slices.Backward(past) {
+		if drifted.Path.Within(c.Path) || !whole && c.Path.Within(drifted.Path) {
+			return c
+		}
+	}
+	return reports.NetChange{}
+}

@@ -1,0 +1,97 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// chart is stacked bars of writes by verdict. Positions are percentages, so that it fits any width with its text at
+// one size.
+type chart struct {
+	Label  string
+	Legend []series
+	Bars   []bar
+	Levels []mark // from the top
+	Times  []mark // from the left
+}
+
+type series struct {
+	Class, Name string
+	Total       string
+}
+
+type bar struct {
+	Class, Title        string
+	X, Y, Width, Height string
+}
+
+type mark struct{ At, Text, Anchor string }
+
+// The series, from the bottom of a bar: what matters sits on the axis, where it is easiest to see.
+var chartSeries = []struct {
+	class, name string
+	of          func(Summary) int
+}{
+	{"changed", "changed, created or deleted", func(s Summary) int { return s.Changed + s.Created + s.Deleted }},
+	{"failed", "failed", func(s Summary) int { return s.Failed }},
+	{"unknown", "unknown or first seen", func(s Summary) int { return s.Unknown + s.Baseline }},
+	{"noop", "no-op", func(s Summary) int { return s.NoOps }},
+}
+
+// The plot's part of the height. The rest is for labels.
+const (
+	plotTop, plotBottom = 10.0, 86.0
+	// leastHeight keeps one change among a thousand no-ops visible.
+	leastHeight = 1.5
+)
+
+func percent(value float64) string { return fmt.Sprintf("%.2f%%", value) }
+
+func (w words) chart(buckets []Bucket) *chart {
+	c := &chart{Label: "No writes to draw"}
+	tallest := 1
+	for _, b := range buckets {
+		tallest = max(tallest, b.Summary.Writes)
+	}
+	top := roundUp(tallest)
+	c.Levels = []mark{{At: percent(plotTop), Text: number(top)}, {At: percent(plotBottom)}}
+	if top%2 == 0 {
+		c.Levels = append(c.Levels, mark{At: percent((plotTop + plotBottom) / 2), Text: number(top / 2)})
+	}
+	totals, slot := make([]int, len(chartSeries)), 95/float64(max(len(buckets), 1))
+	for i, b := range buckets {
+		base := plotBottom
+		for k, s := range chartSeries {
+			if n := s.of(b.Summary); n > 0 {
+				height := max(leastHeight, (plotBottom-plotTop)*float64(n)/float64(top))
+				base, totals[k] = base-height, totals[k]+n
+				title := fmt.Sprintf("%s: %s %s", w.between(b.From, b.To), number(n), s.name)
+				c.Bars = append(c.Bars, bar{s.class, title, percent(5 + slot*(float64(i)+0.1)), percent(base), percent(slot * 0.8), percent(height)})
+			}
+		}
+	}
+	for k, s := range chartSeries {
+		if totals[k] > 0 {
+			c.Legend = append(c.Legend, series{s.class, s.name, number(totals[k])})
+		}
+	}
+	if n := len(buckets); n > 0 {
+		c.Label = "Writes by verdict, in steps of " + lasting(buckets[0].To.Sub(buckets[0].From))
+		layout := "Jan 2 15:04"
+		if buckets[0].To.Sub(buckets[0].From) >= 24*time.Hour {
+			layout = time.DateOnly
+		}
+		c.Times = []mark{{"5%", w.format(buckets[0].From, layout), "start"}, {"100%", w.format(buckets[n-1].To, layout), "end"}}
+		if n >= 4 {
+			c.Times = append(c.Times, mark{percent(5 + slot*float64(n/2)), w.format(buckets[n/2].From, layout), "middle"})
+		}
+	}
+	return c
+}
+
+// roundUp returns the least number of one significant digit that is n or more.
+func roundUp(n int) int {
+	unit := int(math.Pow10(len(fmt.Sprint(n)) - 1))
+	return (n + unit - 1) / unit * unit
+}

@@ -1,0 +1,55 @@
+package reports
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+)
+
+// writeCSV writes one row for each real change, and one with no path for a resource that was created or deleted.
+func writeCSV(w io.Writer, r Report) error {
+	rows := [][]string{{
+		"time", "cluster", "resource", "verdict", "actor", "actor_name", "actor_kind", "path", "before", "after", "routine", "service", "entry", "candidates",
+	}}
+	for _, e := range r.Entries {
+		changes := e.Changes
+		if len(changes) == 0 && e.Verdict != audit.Failed {
+			changes = []audit.Change{{Routine: e.Routine}}
+		}
+		for _, c := range changes {
+			actor := audit.Actor{Kind: audit.ActorUnknown}
+			if e.Blames(c) {
+				actor = e.Actor
+			}
+			row := []string{
+				e.Time.String(), e.Cluster, e.Resource, string(e.Verdict), actor.ID, actor.Name, string(actor.Kind), string(c.Path),
+				cellValue(c.Before), cellValue(c.After), strconv.FormatBool(c.Routine), c.Service, e.ID, strings.Join(e.Candidates, " "),
+			}
+			for i := range row {
+				row[i] = inert(row[i])
+			}
+			rows = append(rows, row)
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+func cellValue(v diffing.Value) string {
+	if text := v.Text(); text != "" {
+		return text
+	}
+	return v.String()
+}
+
+// inert keeps a spreadsheet from taking a cell for a formula.
+func inert(cell string) string {
+	cell = Printable(cell)
+	if _, err := strconv.Atoi(cell); (err != nil || cell[0] == '+') && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

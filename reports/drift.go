@@ -1,0 +1,139 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+func (w words) attribution(c NetChange) string {
+	switch {
+	case c.Actor != nil:
+		return "by " + c.Actor.Name + ", " + w.minute(c.Time)
+	case c.Time != 0:
+		return "seen " + w.minute(c.Time) + ", writer not known"
+	}
+	return ""
+}
+
+func (w words) netRow(c NetChange) changeRow {
+	row := w.changeRow(c.Change)
+	row.Note = strings.Trim(w.attribution(c)+"; "+row.Note, "; ")
+	return row
+}
+
+// netChanges lists what differs by resource, and what several clusters share once.
+func (w words) netChanges(d *document, changes, undone []NetChange, clusters map[string]string) {
+	shared, single := acrossClusters(changes, func(c NetChange) string { return c.Cluster }, func(c NetChange) string {
+		return signature(c.Resource, c.Life, c.Change)
+	})
+	for _, alike := range shared {
+		names := each(alike, func(c NetChange) string { return clusters[c.Cluster] })
+		d.items(item{
+			Head:    line{toned(strong, typeName(alike[0].Resource)+" on "+count(len(alike), "cluster")), toned(dim, " "+some(names, 5))},
+			Changes: []changeRow{w.changeRow(alike[0].Change)},
+		})
+	}
+	for _, own := range groupBy(single, func(c NetChange) string { return c.Resource }) {
+		first := own[0]
+		it := item{Head: line{toned(strong, resourceName(first.Resource))}}
+		if len(clusters) > 2 && first.Cluster != "" && clusters[first.Cluster] != strings.ToLower(armid.Name(first.Resource)) {
+			it.Head = append(it.Head, plain(" of "+clusters[first.Cluster]))
+		}
+		if first.Life != "" {
+			it.Head = append(it.Head, plain(" "+first.Life+" "), toned(dim, w.attribution(first)))
+		} else {
+			it.Changes = each(own, w.netRow)
+		}
+		d.items(it)
+	}
+	if len(changes) == 0 {
+		d.text(plain("Nothing but routine churn differs in the end."))
+	}
+	if len(undone) > 0 {
+		paths := each(undone, func(c NetChange) string { return armid.Short(c.Resource) + " " + shortPath(c.Path) })
+		d.footnote(fmt.Sprintf("%s changed and changed back: %s.", count(len(undone), "path"), some(paths, 6)))
+	}
+}
+
+func (v Drift) layOut(w words) *document {
+	if v.Declared {
+		return v.layOutDeclared(w)
+	}
+	d := w.begin("Net drift of", v.Scope)
+	d.Lead = line{toned(strong, fmt.Sprintf("%s in the end; %s changed and changed back", count(len(v.Changes), "difference"), count(len(v.Undone), "path")))}
+	if v.Stored != nil {
+		d.text(plain("No entries in this period. " + w.elsewhere(v.Scope)))
+	}
+	if len(v.Changes)+len(v.Undone) > 0 {
+		w.netChanges(d, v.Changes, v.Undone, clusterNames(each(v.Changes, func(c NetChange) string { return c.Cluster })))
+	}
+	asides(d, "Could not be seen", v.Unknown)
+	d.footnote(w.limits(v.Scope))
+	return d
+}
+
+func (v Drift) layOutDeclared(w words) *document {
+	d := &document{Lead: line{toned(strong, fmt.Sprintf("%s from the declared state on %s; %s not checked",
+		count(len(v.Changes), "difference"), count(len(v.Checked), "cluster"), count(len(v.Unknown), "field")))}}
+	d.Title = "Declared state against Azure: " + cmp.Or(some(each(v.Checked, armid.Name), 5), "no cluster could be tied to the files")
+	for _, note := range v.Notes {
+		d.alert(note)
+	}
+	for _, own := range groupBy(v.Changes, func(c NetChange) string { return c.Resource + c.Source }) {
+		d.add(block{Subheading: resourceName(own[0].Resource) + ", declared in " + own[0].Source})
+		for _, c := range own {
+			row := w.netRow(c)
+			body := line{plain("declared "), toned(removed, cmp.Or(row.Before, "nothing")), plain(", Azure has "), toned(added, cmp.Or(row.After, "nothing"))}
+			if row.Note != "" {
+				body = append(body, toned(dim, " ("+row.Note+")"))
+			}
+			d.items(item{Head: line{toned(code, row.Path)}, Body: []line{body}})
+		}
+	}
+	asides(d, "Not checked", v.Unknown)
+	asides(d, "Set aside by your rules", where(v.Suppressed, func(a Aside) bool { return a.Reason.Reason == diffing.UserRule }))
+	d.footnote(w.limits(v.Scope))
+	return d
+}
+
+func asides(d *document, heading string, all []Aside) {
+	reasons(d, heading, each(all, func(a Aside) diffing.Reason { return a.Reason }))
+}
+
+// reasons lists paths under why they are not changes.
+func reasons(d *document, heading string, all []diffing.Reason) {
+	if len(all) > 0 {
+		d.heading(heading)
+	}
+	for _, alike := range groupBy(all, func(r diffing.Reason) string { return r.Reason }) {
+		it := item{Head: line{toned(strong, alike[0].Reason)}}
+		if meaning := meanings[alike[0].Reason]; meaning != "" {
+			it.Head = append(it.Head, plain(": "+meaning))
+		}
+		paths := distinct(each(alike, func(r diffing.Reason) string { return cmp.Or(shortPath(r.Path), "the whole document") }))
+		if alike[0].Reason == diffing.Volatile { // These repeat in every child.
+			paths = []string{fmt.Sprintf("%s (%s)", some(each(alike, func(r diffing.Reason) string { return topic(r.Path) }), 5), count(len(paths), "path"))}
+		}
+		it.Body = each(paths, func(path string) line { return line{toned(code, path)} })
+		d.items(it)
+	}
+}
+
+func (v Diff) layOut(w words) *document {
+	d := &document{Lead: line{toned(verdictTones[v.Verdict], string(v.Verdict)), plain(fmt.Sprintf(": %s, %s set aside, %s unknown",
+		count(len(v.Changes), "change"), count(len(v.Suppressed), "difference"), count(len(v.Unknown), "path")))}}
+	if len(v.Changes) > 0 {
+		d.heading("Changes")
+		d.add(block{Sides: each(v.Changes, func(c diffing.Change) changeRow {
+			return w.changeRow(audit.Change{Path: c.Path, Before: c.Before, After: c.After})
+		})})
+	}
+	reasons(d, "Set aside", v.Suppressed)
+	reasons(d, "Unknown", v.Unknown)
+	return d
+}

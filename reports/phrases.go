@@ -1,0 +1,209 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+var typeNames = map[string]string{
+	armid.TypeCluster: "cluster", armid.TypePool: "pool", armid.TypeScaleSet: "scale set", armid.TypeLoadBalancer: "load balancer",
+	armid.TypeAddress: "public address", armid.TypeSecurityGroup: "security group", armid.TypeRouteTable: "route table",
+	armid.TypeLoadBalancer + "/backendaddresspools": "backend pool", armid.TypeSecurityGroup + "/securityrules": "security rule",
+	armid.TypeRouteTable + "/routes": "route", armid.TypeScaleSet + "/virtualmachines": "node",
+	armid.TypeCluster + "/maintenanceconfigurations": "maintenance window", armid.TypePool + "/machines": "node",
+	"microsoft.compute/virtualmachines": "VM", "microsoft.network/networkinterfaces": "network interface",
+	"microsoft.network/virtualnetworks": "virtual network", "microsoft.network/virtualnetworks/subnets": "subnet",
+	"microsoft.network/natgateways": "NAT gateway", "microsoft.managedidentity/userassignedidentities": "identity",
+	"microsoft.authorization/roleassignments": "role assignment", "": "scope",
+}
+
+func typeName(id string) string { return cmp.Or(typeNames[armid.Type(id)], armid.Name(armid.Type(id))) }
+
+// resourceName returns a phrase such as "pool shop/spot".
+func resourceName(id string) string { return typeName(id) + " " + armid.Short(id) }
+
+// clusterNames names clusters as briefly as tells them apart.
+func clusterNames(ids []string) map[string]string {
+	names := map[string]string{"": "no known cluster"}
+	spellings := []func(id string) string{
+		func(id string) string { return id },
+		func(id string) string { return armid.Name(armid.Group(id)) + "/" + armid.Name(id) },
+		armid.Name,
+	}
+	ids = slices.DeleteFunc(distinct(ids), func(id string) bool { return id == "" })
+	for _, spell := range spellings {
+		uses := map[string]int{}
+		for _, id := range ids {
+			uses[spell(id)]++
+		}
+		for _, id := range ids {
+			if uses[spell(id)] == 1 {
+				names[id] = spell(id)
+			}
+		}
+	}
+	return names
+}
+
+func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
+var idInBrackets = regexp.MustCompile(`(?i)\[/subscriptions/[^]]*/([^]/]+)\]`)
+
+func shortPath(p diffing.Path) string {
+	return idInBrackets.ReplaceAllString(string(p.Short()), "[$1]")
+}
+
+// bookkeeping is left out where a whole item is shown, as its path names it already.
+var bookkeeping = []diffing.Path{"name", "id", "type", "etag", "eTag", "provisioningState"}
+
+// shortValue returns a value for people, and "" only where it is absent.
+func shortValue(v diffing.Value) string {
+	if v.Len() == 0 {
+		switch text := v.Text(); {
+		case armid.Root(text) != "":
+			return armid.Short(text)
+		case text == "" || text != strings.TrimSpace(text):
+			return v.String()
+		default:
+			return text
+		}
+	}
+	var parts []string
+	for path, leaf := range v.Leaves("") {
+		if name := strings.TrimSuffix(shortPath(path), ".id"); name == "["+leaf.Text()+"]" {
+			parts = append(parts, shortValue(leaf))
+		} else if strings.HasSuffix(name, "]") && (armid.Is(leaf.Text()) || strings.HasSuffix(name, "["+leaf.Text()+"]")) {
+			parts = append(parts, name)
+		} else if !slices.Contains(bookkeeping, path.Short()) {
+			parts = append(parts, name+"="+shortValue(leaf))
+		}
+	}
+	if len(parts) == 0 {
+		return shortValue(cmp.Or(v.Get("name"), v.Get("id"), v.Get("type")))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (w words) changeRow(c audit.Change) changeRow {
+	row := changeRow{Path: shortPath(c.Path), Before: shortValue(c.Before), After: shortValue(c.After)}
+	if row.Before == row.After { // Shortening must not hide the difference.
+		row.Before, row.After = c.Before.String(), c.After.String()
+	}
+	var notes []string
+	if c.Service != "" {
+		notes = append(notes, "Service "+c.Service)
+	}
+	if c.LastSeen != 0 {
+		notes = append(notes, "old value last seen "+w.minute(c.LastSeen))
+	}
+	if c.Routine {
+		notes = append(notes, "routine")
+	}
+	row.Note = strings.Join(notes, "; ")
+	return row
+}
+
+// count returns "1 write" or "1,200 writes".
+func count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+func number(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// some lists the first few of the distinct names, and counts the rest.
+func some(names []string, most int) string {
+	if names = distinct(names); len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+func lasting(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return "under a minute"
+	case d < 2*time.Hour:
+		return count(int(d.Round(time.Minute).Minutes()), "minute")
+	case d < 48*time.Hour:
+		return count(int(d.Round(time.Hour).Hours()), "hour")
+	}
+	return count(int(d.Hours()/24+0.5), "day")
+}
+
+func each[T, U any](values []T, convert func(T) U) []U {
+	converted := make([]U, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
+}
+
+// groupBy keeps the order in which keys first appear.
+func groupBy[T any](values []T, key func(T) string) [][]T {
+	positions := map[string]int{}
+	var groups [][]T
+	for _, value := range values {
+		k := key(value)
+		if _, ok := positions[k]; !ok {
+			positions[k], groups = len(groups), append(groups, nil)
+		}
+		groups[positions[k]] = append(groups[positions[k]], value)
+	}
+	return groups
+}
+
+func where[T any](values []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(values), func(value T) bool { return !keep(value) })
+}
+
+// meanings explain the reasons for setting a difference aside, and for an unknown verdict.
+var meanings = map[string]string{
+	diffing.APIVersion:        "one of the API versions cannot show it",
+	diffing.Default:           "absent on one side and the default on the other",
+	diffing.Volatile:          "bookkeeping that moves with every write",
+	diffing.Derived:           "follows from another property",
+	diffing.Order:             "the same items in another order",
+	diffing.Case:              "differs in letter case, which Azure ignores here",
+	diffing.Empty:             "empty on one side and absent on the other",
+	diffing.Spelling:          "the same value, written another way",
+	diffing.Late:              "Azure leaves it out while it works",
+	diffing.UserRule:          "set aside by a rule in your config file",
+	diffing.Masked:            "the value is masked",
+	diffing.Truncated:         "the value is cut short",
+	diffing.Malformed:         "the body is not a resource",
+	audit.Identical:           "the state came back as it was",
+	audit.ReasonNoBody:        "the log has no body, and no two reads have it alone between them",
+	audit.ReasonSeveralWrites: "it overlaps other writes, and the evidence cannot tell them apart",
+	audit.ReasonRunning:       "the log shows no end yet",
+	audit.ReasonUnseen:        "the request sets only what cannot be seen",
+	audit.ReasonNoChange:      "probably no-op: change records tell of nothing",
+	audit.ReasonPending:       "a change record may still arrive",
+	audit.ReasonNotCompared:   "shown for context and not compared",
+}
+
+var feedNames = map[audit.Feed]string{
+	audit.FeedActivityLog: "Activity Log", audit.FeedWorkspace: "workspace", audit.FeedChanges: "change records", audit.FeedSnapshots: "snapshots",
+	audit.FeedFileEvents: "imported events", audit.FeedFileChanges: "imported change records", audit.FeedFileSnapshots: "imported snapshots",
+}

@@ -1,0 +1,58 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/internal/armid"
+)
+
+// begin starts a document with its subject and period, and with what its reader must know before anything else.
+func (w words) begin(what string, s Scope) *document {
+	d := &document{Title: fmt.Sprintf("%s %s, %s %s", what, s.Subject, w.between(s.Since, s.Until), w.format(s.Until, "MST"))}
+	bySubscription := groupBy(s.Gaps, func(g Gap) string { return g.Subscription })
+	for _, alike := range groupBy(bySubscription, w.gapPhrase) {
+		whose := some(each(alike, func(gaps []Gap) string { return armid.Name(gaps[0].Subscription) }), 3)
+		if whose != "" {
+			whose = " of subscription " + whose
+		}
+		d.alert(fmt.Sprintf("Not covered: %s. The Activity Log%s was not read for that time, so writes may be missing.", w.gapPhrase(alike[0]), whose))
+	}
+	for _, note := range s.Notes {
+		d.alert(note)
+	}
+	return d
+}
+
+func (w words) gapPhrase(gaps []Gap) string {
+	if len(gaps) <= 2 {
+		return strings.Join(each(gaps, func(g Gap) string { return w.between(g.From, g.To) }), " and ")
+	}
+	var total time.Duration
+	for _, g := range gaps {
+		total += g.To.Sub(g.From)
+	}
+	longest := slices.MaxFunc(gaps, func(a, b Gap) int { return cmp.Compare(a.To-a.From, b.To-b.From) })
+	return fmt.Sprintf("%d gaps of %s in all, the longest %s", len(gaps), lasting(total), w.between(longest.From, longest.To))
+}
+
+// elsewhere says what the store has, where a period has nothing.
+func (w words) elsewhere(s Scope) string {
+	if s.Stored == nil {
+		return "The store holds no entries at all; `aksdrift collect` or `aksdrift import` brings some."
+	}
+	return fmt.Sprintf("The store's entries run from %s; choose a period with --since and --until.", w.between(s.Stored.From, s.Stored.To))
+}
+
+// limits says how fresh the evidence is, and what aksdrift never looks at.
+func (w words) limits(s Scope) string {
+	const unexamined = "Kubernetes objects, DNS and gateways were not examined."
+	if len(s.Fresh) == 0 {
+		return unexamined
+	}
+	parts := each(s.Fresh, func(f Freshness) string { return feedNames[f.Feed] + " up to " + w.minute(f.Until) })
+	return "Evidence: " + strings.Join(parts, ", ") + ". " + unexamined
+}

@@ -1,0 +1,70 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/armid"
+)
+
+func (s State) layOut(w words) *document {
+	d := &document{Title: fmt.Sprintf("Known state of %s at %s %s", resourceName(s.Resource), w.minute(s.At), w.format(s.At, "MST"))}
+	for path, value := range s.State.Leaves(s.Base) {
+		if topic := strings.ToLower(topic(path)); topic == "etag" && value.Text() == "" {
+			continue // Blanked when it was stored.
+		}
+		head := line{plain(shortPath(diffing.Path(strings.TrimPrefix(string(path[len(s.Base):]), "."))) + ": "), toned(strong, shortValue(value))}
+		for _, c := range slices.Backward(s.Blame) {
+			if path.Within(c.Path) {
+				head = append(head, toned(dim, " ("+w.attribution(c)+") "), w.entryLink(c.Entry))
+				break
+			}
+		}
+		d.items(item{Head: head})
+	}
+	if removals := where(s.Blame, func(c NetChange) bool { return c.After.IsZero() }); len(removals) > 0 {
+		d.heading("Removed")
+		d.add(block{Sides: each(removals, w.netRow)})
+	}
+	if s.Blame != nil {
+		d.footnote("A path with no note has not been seen to change.")
+	}
+	return d
+}
+
+func (s Status) layOut(w words) *document {
+	d := &document{Title: s.Store, Lead: line{toned(strong, fmt.Sprintf("%s and %s", count(s.Clusters, "cluster"), count(s.Resources, "audited resource")))}}
+	if s.Unjudged > 0 {
+		d.alert(count(s.Unjudged, "history") + " not yet judged; the next collect, import or reaudit does that.")
+	}
+	if len(s.Sources) == 0 {
+		d.text(plain("No source has been read yet; `aksdrift collect` or `aksdrift import` does that."))
+	}
+	for _, sources := range groupBy(s.Sources, func(s SourceStatus) string { return s.Scope }) {
+		kind, _, _ := strings.Cut(strings.TrimPrefix(sources[0].Scope, "/"), "s/")
+		d.add(block{Subheading: kind + " " + armid.Name(sources[0].Scope)})
+		d.items(each(sources, func(source SourceStatus) item { return w.sourceItem(source, s.Now) })...)
+	}
+	return d
+}
+
+const mostGaps = 10
+
+func (w words) sourceItem(s SourceStatus, now audit.Time) item {
+	name := cmp.Or(feedNames[s.Feed], string(s.Feed))
+	if s.Filter != "" {
+		name += " of group " + s.Filter
+	}
+	it := item{Head: line{toned(strong, name), plain(": " + w.between(s.From, s.To)), toned(dim, " ("+lasting(now.Sub(s.To))+" ago)")}}
+	if earlier := len(s.Gaps) - mostGaps; earlier > 0 {
+		it.Body = append(it.Body, line{toned(warning, count(earlier, "earlier gap"))})
+	}
+	for _, gap := range s.Gaps[max(0, len(s.Gaps)-mostGaps):] {
+		it.Body = append(it.Body, line{toned(warning, "gap"), plain(" " + w.between(gap.From, gap.To))})
+	}
+	return it
+}
