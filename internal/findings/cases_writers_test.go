@@ -60,6 +60,9 @@ var writerCases = []ruleCase{
 		})},
 	{rule: "write-loop", why: "keeps failing", want: says("10 failed (Conflict: busy)"),
 		play: repeat(10, time.Hour, func(s *scene) { s.fail(rancher, shop, "Conflict: busy") })},
+	{rule: "write-loop", why: "changes that a user's rule set aside", play: repeat(12, time.Minute, func(s *scene) {
+		s.write(rancher, shop, nil).Suppressed = []diffing.Reason{{Path: "tags.built", Reason: diffing.UserRule}}
+	})},
 	{rule: "write-loop", why: "nine", play: repeat(9, time.Minute, askForNoLabels)},
 	{rule: "write-loop", why: "a real change in between",
 		play: then(repeat(6, time.Minute, askForNoLabels), once(person, shop, set{spot + ".maxCount": 11}), repeat(6, time.Minute, askForNoLabels))},

@@ -29,6 +29,9 @@ func probeChanged(f *facts) []hit {
 			m.names[0], m.forService(), named(h.resource), listed(settings), m.origin())
 		h.next = fmt.Sprintf("Set the probe on the Service, with the annotations %sport_PORT_health-probe_protocol, "+
 			"_port and _request-path; its appProtocol and externalTrafficPolicy count too.", annotations)
+		if !f.inNodeGroup(m.event.root) {
+			h.next = "If this was not meant, set it back where the load balancer is declared." + m.atItsSource()
+		}
 		return h
 	})
 }

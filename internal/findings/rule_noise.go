@@ -22,28 +22,34 @@ func (f *facts) period() []*event { return f.events[len(f.Earlier):] }
 func apiVersionFlapping(f *facts) []hit {
 	var hits []hit
 	for _, history := range groupBy(f.period(), func(e *event) string { return e.root }) {
-		flips := filter(history, func(e *event) bool { return e.Verdict == audit.NoOp && len(versionFields(e)) > 0 })
+		flips := filter(history, func(e *event) bool { return e.noOp() && len(versionFields(e)) > 0 })
 		if len(flips) < fewestFlips {
 			continue
 		}
 		var fields []string
+		verdict := "Nothing changed."
 		for _, e := range flips {
 			fields = append(fields, versionFields(e)...)
+			if slices.ContainsFunc(e.Unknown, versionView) {
+				verdict = "Nothing changed, as far as each version can show."
+			}
 		}
 		resource := flips[0].resource()
 		hits = append(hits, hit{
 			resource: resource, events: flips, count: len(flips),
-			message: fmt.Sprintf("On %s, %s only seemed to come and go, in %s: %s. Nothing that they show changed.",
-				named(resource), listed(distinct(fields)), counted(len(flips), "no-op"), versionsOf(history)),
-			next: "No writer is at fault, and the portal's Change history shows the same false changes. One API version for all would quiet it.",
+			message: fmt.Sprintf("On %s, %s only seemed to come and go, in %s: %s. %s",
+				named(resource), listed(distinct(fields)), counted(len(flips), "no-op"), versionsOf(history), verdict),
+			next: "No writer is at fault, and the portal's Change history may show the same false changes. One API version for all would quiet it.",
 		})
 	}
 	return hits
 }
 
+func versionView(r diffing.Reason) bool { return r.Reason == diffing.APIVersion }
+
 // versionFields names the members that differ in an event only by the API version that shows them.
 func versionFields(e *event) []string {
-	views := filter(slices.Concat(e.Suppressed, e.Unknown), func(r diffing.Reason) bool { return r.Reason == diffing.APIVersion })
+	views := filter(slices.Concat(e.Suppressed, e.Unknown), versionView)
 	return collect(views, func(r diffing.Reason) string { return last(r.Path.Steps()) })
 }
 
@@ -94,9 +100,14 @@ func (f *facts) idleRuns(history []*event) [][]*event {
 	return runs
 }
 
+// noOp leaves out the real changes that a user's rule has set aside.
+func (e *event) noOp() bool {
+	return e.Verdict == audit.NoOp && !slices.ContainsFunc(e.Suppressed, func(r diffing.Reason) bool { return r.Reason == diffing.UserRule })
+}
+
 func idle(e *event) bool {
 	return e.Verdict == audit.Failed ||
-		e.Kind == audit.KindWrite && (e.Verdict == audit.NoOp || e.Reason == audit.ReasonNoChange)
+		e.Kind == audit.KindWrite && (e.noOp() || e.Reason == audit.ReasonNoChange)
 }
 
 // disturbs reports whether an event gave a later write on a resource of its history something to do. An action

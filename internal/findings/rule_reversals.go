@@ -87,7 +87,7 @@ func (t tug) hit() hit {
 // seesaw describes a path that was undone several times.
 func (t tug) seesaw() string {
 	first, final := t.edits[0], last(t.edits)
-	return fmt.Sprintf("%s was undone %d times between %s and %s, first going %s, and was left at %s.",
+	return fmt.Sprintf("%s was undone %d times in all between %s and %s, first going %s, and was left at %s.",
 		t.subject(), t.undos, stamp(first.time()), stamp(final.time()), first.transition(), shown(final.After))
 }
 
@@ -95,8 +95,14 @@ func reverted(f *facts) []hit {
 	return collect(filter(f.tugs(), func(t tug) bool { return t.undos == 1 }), func(t tug) hit {
 		done, undo := t.edits[0], t.edits[1]
 		h := t.hit()
-		h.message = fmt.Sprintf("%s went %s (%s) and back after %s (%s).",
-			t.subject(), done.transition(), done.origin(), span(undo.time().Sub(done.time())), undo.origin())
+		there, back := "went "+done.transition(), "back"
+		if item := done.value().Len() > 0; item && done.added() {
+			there, back = "was added", "removed"
+		} else if item && done.removed() {
+			there, back = "was removed", "put back"
+		}
+		h.message = fmt.Sprintf("%s %s (%s) and %s after %s (%s).",
+			t.subject(), there, done.origin(), back, span(undo.time().Sub(done.time())), undo.origin())
 		switch {
 		case done.by(audit.ActorUser) && undo.by(audit.ActorApp):
 			h.severity = audit.Warning

@@ -39,6 +39,7 @@ func (s scene) time() time.Time {
 // story returns the week's scenes in time order. examples/README.md tells it in words.
 func story() []scene {
 	scenes := []scene{
+		{time.Monday, 0, 0, (*week).operatorWrite},
 		{time.Monday, 0, 5, (*week).readEverything},
 		{time.Monday, 9, 30, func(w *week) { w.autoscale(w.spot, 4) }},
 		{time.Monday, 19, 10, func(w *week) { w.autoscale(w.spot, 2) }},
@@ -54,12 +55,13 @@ func story() []scene {
 		{time.Friday, 13, 45, (*week).closePreview},
 		{time.Saturday, 3, 0, (*week).upgradeNodeImage},
 		{time.Saturday, 15, 0, (*week).upgradeControlPlane},
-		{time.Sunday, 23, 50, (*week).readEverything},
+		{time.Sunday, 23, 30, (*week).readEverything},
+		{time.Sunday, 23, 40, (*week).operatorWrite},
 	}
 	for _, day := range []time.Weekday{time.Monday, time.Tuesday, time.Wednesday, time.Thursday, time.Saturday} {
 		scenes = append(scenes,
-			scene{day, 1, 40, func(w *week) { w.writeBalancer(serviceOperator, newerNetworkAPI) }},
-			scene{day, 16, 40, func(w *week) { w.writeBalancer(shop.identity(), olderNetworkAPI) }},
+			scene{day, 1, 40, (*week).operatorWrite},
+			scene{day, 16, 40, (*week).providerWrite},
 			scene{day, 23, 0, (*week).readCluster})
 	}
 	slices.SortStableFunc(scenes, func(a, b scene) int { return a.time().Compare(b.time()) })
@@ -80,15 +82,21 @@ func newWeek() *week {
 	return w
 }
 
+func (w *week) operatorWrite() { w.writeBalancer(serviceOperator, newerNetworkAPI) }
+func (w *week) providerWrite() { w.writeBalancer(shop.identity(), olderNetworkAPI) }
+
 func (w *week) turnProbeToHTTP() {
 	w.balancer.services[0].httpProbe = true
-	w.writeBalancer(shop.identity(), olderNetworkAPI)
+	w.providerWrite()
 }
 
 // replaceSpotLabels is `az aks nodepool update --labels foo=bar`.
 func (w *week) replaceSpotLabels() {
 	w.spot.labels = object{"foo": "bar"}
-	w.writeCluster(onCall, poolID(w.spot), verbWrite)
+	w.recordChange(w.writeCluster(onCall, poolID(w.spot), verbWrite), object{
+		w.poolPath(w.spot, "nodeLabels.foo"):        moved(nil, "bar"),
+		w.poolPath(w.spot, "nodeLabels."+spotLabel): moved("spot", nil),
+	})
 	w.after(5 * time.Minute).readCluster()
 }
 
@@ -148,11 +156,11 @@ func (w *week) openPreview() {
 	o.creates, o.request, o.response = true, body, body
 	w.logged = append(w.logged, o)
 	w.balancer.services = append(w.balancer.services, preview)
-	w.after(time.Minute).writeBalancer(shop.identity(), olderNetworkAPI)
+	w.after(time.Minute).providerWrite()
 }
 
 func (w *week) closePreview() {
 	w.balancer.services = w.balancer.services[:1]
-	w.writeBalancer(shop.identity(), olderNetworkAPI)
+	w.providerWrite()
 	w.logged = append(w.logged, w.after(time.Minute).call(shop.identity(), shop.addressID(preview.address()), verbDelete, olderNetworkAPI))
 }

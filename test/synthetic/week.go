@@ -115,9 +115,11 @@ func (w *week) poolPath(p *nodePool, setting string) string {
 
 // moved is one path of a change record, whose values are all text or null.
 func moved(before, after any) object {
-	change := object{"previousValue": fmt.Sprint(before), "newValue": nil}
-	if after != nil {
-		change["newValue"] = fmt.Sprint(after)
+	change := object{"previousValue": before, "newValue": after}
+	for side, value := range change {
+		if value != nil {
+			change[side] = fmt.Sprint(value)
+		}
 	}
 	return change
 }
