@@ -101,10 +101,10 @@ func Collect(ctx context.Context, options Options, store Store) (Outcome, error)
 	}
 	tasks, err := r.plan(ctx)
 	if err != nil {
-		return r.outcome(r.knownSources(err)), err
+		return Outcome{}, err
 	}
 	err = r.perform(ctx, tasks)
-	return r.outcome(r.readings), err
+	return r.outcome(), err
 }
 
 func newRun(options Options) (*run, error) {
@@ -192,21 +192,8 @@ func (r *run) covered(source Reading) []audit.Interval {
 	return intervals
 }
 
-// knownSources lists the sources of earlier runs as failed, so that one who watches them sees them go stale.
-func (r *run) knownSources(cause error) []Reading {
-	var readings []Reading
-	seen := map[Reading]bool{}
-	for _, c := range r.coverage {
-		_, isLog := logFeeds[c.Feed]
-		if source := (Reading{Feed: c.Feed, Scope: c.Scope, Filter: c.Filter}); !seen[source] && (isLog || c.Feed == audit.FeedSnapshots) {
-			seen[source], source.Err = true, cause
-			readings = append(readings, source)
-		}
-	}
-	return readings
-}
-
-func (r *run) outcome(readings []Reading) Outcome {
+func (r *run) outcome() Outcome {
+	readings := r.readings
 	for i, reading := range readings {
 		for _, interval := range r.covered(reading) {
 			if reading.Feed != audit.FeedSnapshots {

@@ -341,13 +341,11 @@ func TestLastSuccessOutlivesAFailure(t *testing.T) {
 	s.fault(func(out http.ResponseWriter, _ standin.Request) bool {
 		return standin.Refuse(out, http.StatusBadRequest, "BadRequest")
 	})
-	for _, s.options.Clusters = range [][]string{nil, {"which stops the run"}} {
-		outcome, _ := collector.Collect(t.Context(), s.options, &s.store)
-		same(t, len(outcome.Readings), 4)
-		for _, reading := range outcome.Readings {
-			if reading.Err == nil || reading.LastSuccess != succeeded {
-				t.Errorf("%s: last success at %s, error %v", reading, reading.LastSuccess, reading.Err)
-			}
+	outcome, _ := collector.Collect(t.Context(), s.options, &s.store)
+	same(t, len(outcome.Readings), 4)
+	for _, reading := range outcome.Readings {
+		if reading.Err == nil || reading.LastSuccess != succeeded {
+			t.Errorf("%s: last success at %s, error %v", reading, reading.LastSuccess, reading.Err)
 		}
 	}
 }

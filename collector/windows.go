@@ -23,7 +23,7 @@ const (
 // logFeed describes a source that is read by time.
 type logFeed struct {
 	fetch func(c *azure.Client, ctx context.Context, id string, w azure.Window, emit frame.Emit) error
-	// retention is how far back Azure keeps it, or 0 if that is the owner's choice.
+	// retention is the farthest back that Azure can be asked for it.
 	retention time.Duration
 	// overlap is read again before a gap, for rows that came later than audit.Lag.
 	overlap time.Duration
@@ -36,15 +36,12 @@ var logFeeds = map[audit.Feed]logFeed{
 	audit.FeedActivityLog: {(*azure.Client).ActivityLog, 89 * day, time.Hour, day},
 	audit.FeedChanges:     {(*azure.Client).Changes, 14 * day, time.Hour, 15 * day},
 	// A workspace is read by time of ingestion, which a late row does not upset.
-	audit.FeedWorkspace: {(*azure.Client).Workspace, 0, 10 * time.Minute, day},
+	audit.FeedWorkspace: {(*azure.Client).Workspace, 730 * day, 10 * time.Minute, day},
 }
 
 // windows returns what to read so that covered reaches from since to now, oldest first.
 func (f logFeed) windows(since, now audit.Time, covered []audit.Interval) []audit.Interval {
-	var oldest audit.Time
-	if f.retention > 0 {
-		oldest = now.Add(-f.retention)
-	}
+	oldest := now.Add(-f.retention)
 	wanted := audit.Interval{From: max(since, oldest), To: now}
 	var windows []audit.Interval
 	for _, gap := range wanted.Gaps(covered) {

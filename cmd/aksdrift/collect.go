@@ -1,5 +1,132 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 
-func newCollectCommand(*app) *cobra.Command { return &cobra.Command{Use: "collect"} }
+	"github.com/spf13/cobra"
+
+	"aksdrift/audit"
+	"aksdrift/collector"
+	"aksdrift/internal/ledger"
+	"aksdrift/internal/query"
+	"aksdrift/reports"
+	"aksdrift/storage"
+)
+
+type collectFlags struct {
+	sources            *collector.Options
+	format             *choice
+	since, metricsFile string
+	notify             bool
+}
+
+func newCollectCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "collect",
+		Short: "Pull new evidence from Azure into the store",
+		Long: `Read what the store lacks from Azure, and judge it. A subscription gives its Activity Log, change records and
+snapshots; a workspace gives its AzureActivity table. With neither, every readable subscription is read.
+It needs the Reader role, and signs in as the Azure SDK does: by the environment, an identity or az login.
+
+Exit status: 0 done; 2 an error stopped it; 3 a source failed or a signal came, and the rest is stored.`,
+		Example: "  aksdrift collect\n  aksdrift collect --subscription ID --workspace ID --since 90d",
+		Args:    needs(0, 0),
+	}
+	f := &collectFlags{sources: addSources(cmd), format: addFormat(cmd)}
+	addNarrowing(cmd, f.sources)
+	flags := cmd.Flags()
+	flags.StringVar(&f.since, "since", "14d", "fill the gaps back to this `TIME`: 2026-03-16, RFC 3339, 36h or 7d")
+	flags.StringVar(&f.metricsFile, "metrics-file", "", "write Prometheus metrics to this `FILE`")
+	flags.BoolVar(&f.notify, "notify", false, "post each new finding once to the Slack or Teams webhook in "+webhookVariable)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.runCollect(cmd.Context(), f) }
+	return cmd
+}
+
+// addSources adds the flags that say where in Azure to read.
+func addSources(cmd *cobra.Command) *collector.Options {
+	sources, flags := &collector.Options{}, cmd.Flags()
+	flags.StringSliceVar(&sources.Subscriptions, "subscription", nil, "read the subscription with this `ID`; repeatable")
+	flags.StringSliceVar(&sources.Workspaces, "workspace", nil, "read the Log Analytics workspace with this `ID`; repeatable")
+	flags.StringVar(&sources.Cloud, "cloud", "public", "Azure's `CLOUD`: public, usgov or china")
+	flags.StringVar(&sources.LogsEndpoint, "logs-endpoint", "", "the `URL` of the Logs query API, in place of the cloud's")
+	flags.StringVar(&sources.ARMEndpoint, "arm-endpoint", "", "the `URL` of Resource Manager, in place of the cloud's")
+	return sources
+}
+
+func addNarrowing(cmd *cobra.Command, sources *collector.Options) {
+	cmd.Flags().StringSliceVar(&sources.Clusters, "cluster", nil, "only this cluster and what belongs to it, by `NAME`, group/name or full ID; repeatable")
+	cmd.Flags().StringSliceVar(&sources.ResourceGroups, "resource-group", nil, "only the resource group with this `NAME`, and what belongs to its clusters; repeatable")
+}
+
+func (a *app) runCollect(ctx context.Context, f *collectFlags) error {
+	period, err := query.ParsePeriod(cmp.Or(f.since, "14d"), "now", a.localNow())
+	if err != nil {
+		return err
+	}
+	webhook, err := webhookIf(f.notify)
+	if err != nil {
+		return err
+	}
+	return a.withStore(ctx, true, func(store *storage.Store) error {
+		outcome, err := a.collect(ctx, store, *f.sources, period.From)
+		if err != nil {
+			return err
+		}
+		// None of these depends on another.
+		failures := []error{a.printOutcome(outcome, f.format)}
+		if f.metricsFile != "" {
+			failures = append(failures, a.writeMetrics(f.metricsFile, outcome))
+		}
+		if webhook != nil {
+			failures = append(failures, a.postNewFindings(ctx, store, webhook))
+		}
+		return cmp.Or(errors.Join(failures...), exitIncomplete.when(outcome.Incomplete()))
+	})
+}
+
+// collect reads from Azure into a store and judges it. Sources that failed have been named when it returns.
+func (a *app) collect(ctx context.Context, store *storage.Store, sources collector.Options, since audit.Time) (collector.Outcome, error) {
+	l, watcher := ledger.New(store), a.newWatcher()
+	sources.Since, sources.Now, sources.Progress, sources.Warn = since.UTC(), a.now, watcher.progress, watcher.warn
+	watcher.begin()
+	outcome, err := collector.Collect(ctx, sources, l)
+	watcher.end()
+	if err != nil {
+		return outcome, err
+	}
+	return outcome, a.judge(ctx, l)
+}
+
+// sourceResult is a reading as --format json shows it.
+type sourceResult struct {
+	Source      audit.Feed      `json:"source"`
+	Scope       string          `json:"scope"`
+	Filter      string          `json:"filter"`
+	Read        collector.Tally `json:"read"`
+	LastSuccess audit.Time      `json:"lastSuccess,omitzero"`
+	Error       string          `json:"error,omitempty"`
+}
+
+func (a *app) printOutcome(outcome collector.Outcome, format *choice) error {
+	results, failed := []sourceResult{}, 0
+	for _, r := range outcome.Readings {
+		result := sourceResult{Source: r.Feed, Scope: r.Scope, Filter: r.Filter, Read: r.Tally, LastSuccess: r.LastSuccess}
+		if r.Err != nil {
+			result.Error = r.Err.Error()
+			failed++
+		}
+		results = append(results, result)
+	}
+	if format.json() {
+		return reports.WriteJSON(a.stdout, map[string][]sourceResult{"sources": results})
+	}
+	summary := describeTally(outcome.Total())
+	if failed > 0 {
+		summary += fmt.Sprintf(" %d of %d sources failed.", failed, len(results))
+	}
+	_, err := fmt.Fprintln(a.stdout, summary)
+	return err
+}

@@ -134,6 +134,7 @@ func (r *row) mostReadable(valid func(string) bool, fields ...field) string {
 	return first
 }
 
+// mixedCase looks for the capitals and the small letters that Azure's own part of any ID or operation has.
 func mixedCase(text string) bool {
 	return strings.ContainsAny(text, "MNCGRS") && strings.ContainsAny(text, "aeiou")
 }
