@@ -20,7 +20,7 @@ spec:
                   aksdrift "$@"
                   status=$?
                   if [ -n "$PUSHGATEWAY_URL" ] && [ -s /tmp/aksdrift.prom ]; then
-                    wget -q -T 30 -O /dev/null --post-file /tmp/aksdrift.prom "$PUSHGATEWAY_URL/metrics/job/aksdrift" ||
+                    timeout 30 wget -q -O /dev/null --post-file /tmp/aksdrift.prom "$PUSHGATEWAY_URL/metrics/job/aksdrift" ||
                       echo "the metrics were not pushed" >&2
                   fi
                   exit $status
