@@ -94,7 +94,9 @@ func (j *judge) decide(w *write, response *diffing.State) {
 			result.Changes = slices.DeleteFunc(result.Changes, func(c diffing.Change) bool { return !before.Knows(c.Path) })
 		}
 	}
-	w.compared = true
+	if w.compared = true; w.hasRecords {
+		w.shown = j.State
+	}
 	w.note(result)
 	j.blame(result, seen)
 	j.supersede(w)

@@ -52,6 +52,9 @@ func (j *judge) apply(s *step) diffing.Result {
 
 // update lays the changes of a record to the write that it belongs to, or else to an observed entry.
 func (j *judge) update(s *step, at Time) {
+	if slices.ContainsFunc(s.owners, func(w *write) bool { return j.overtaken(w, s) }) {
+		return
+	}
 	j.seed()
 	result := j.apply(s)
 	owners := s.owners
@@ -87,6 +90,16 @@ func (j *judge) update(s *step, at Time) {
 			e.Actor = s.record.Caller.actor()
 		}
 	}
+}
+
+// overtaken reports whether a record only repeats its write's response, and would undo what has happened since.
+func (j *judge) overtaken(w *write, s *step) bool {
+	if w.shown == nil || w.shown == j.State {
+		return false
+	}
+	_, then := w.shown.Apply(j.key, s.record.Edits, int64(s.time))
+	_, now := j.State.Apply(j.key, s.record.Edits, int64(s.time))
+	return len(then.Changes) == 0 && len(now.Changes) > 0
 }
 
 func (j *judge) candidatesFor(r *Record, owners []*write, c diffing.Change, ids []string) []string {

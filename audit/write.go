@@ -33,9 +33,11 @@ type write struct {
 	hasRecords bool
 	knew       bool // there was a state to compare with when it began
 	compared   bool // all that can be seen of its effect has been
-	changes    []diffing.Change
-	credits    int // how many views gave it changes
-	shared     []diffing.Path
+	// shown is the state that its response left, kept where its records may come later.
+	shown   *diffing.State
+	changes []diffing.Change
+	credits int // how many views gave it changes
+	shared  []diffing.Path
 }
 
 var stages = map[Status]int{Started: -2, Accepted: -1}

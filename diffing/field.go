@@ -165,8 +165,10 @@ func (f *field) ordinary(n *node, defaults bool) bool {
 		return true
 	case f == userField || f.presence || n.hidden():
 		return false
-	case defaults && (f.noise != "" || f.byDefault != nil && f.sameValue(n, f.byDefault)):
+	case defaults && f.noise != "":
 		return true
+	case (defaults || f.late == lateFilled) && f.byDefault != nil && f.sameValue(n, f.byDefault):
+		return true // Where Azure fills a value in, the default only holds its place.
 	case n.kind != kindObject:
 		return len(n.kids) == 0 && n.text == ""
 	}

@@ -65,9 +65,16 @@ func (p pairing) reordered() bool {
 
 func pairMembers(a, b *node, ignoreCase bool) pairing {
 	p := newPairing(a, b)
-	for i := range min(len(a.kids), len(b.kids)) {
-		if a.kids[i].name == b.kids[i].name {
-			p.join(i, i)
+	// Members keep their order, so one pass pairs nearly all of them, also around one that came or went.
+	for i, k := 0, 0; i < len(a.kids) && k < len(b.kids); {
+		switch {
+		case a.kids[i].name == b.kids[k].name:
+			p.join(i, k)
+			i, k = i+1, k+1
+		case len(a.kids)-i > len(b.kids)-k:
+			i++
+		default:
+			k++
 		}
 	}
 	p.joinBy(a, b, func(n *node) (string, bool) { return n.name, true })
@@ -80,6 +87,14 @@ func pairMembers(a, b *node, ignoreCase bool) pairing {
 // pairItems pairs by key. Items without one pair by content, and what is left of them by position.
 func pairItems(f *field, a, b *node) pairing {
 	p := newPairing(a, b)
+	for i := range min(len(a.kids), len(b.kids)) {
+		// Most lists come back in order, which needs no index of keys.
+		known, _ := f.key(&a.kids[i])
+		if seen, ok := f.key(&b.kids[i]); !ok || seen != known {
+			break
+		}
+		p.join(i, i)
+	}
 	p.joinBy(a, b, func(n *node) (string, bool) {
 		key, ok := f.key(n)
 		if n.container() {

@@ -54,7 +54,7 @@ func (w words) realChanges(d *document, r Report, clusters map[string]string) {
 		d.items(each(entries, func(e Entry) item { return w.entryItem(e, w.minute(e.Time), "") })...)
 	}
 	if len(routine) > 0 {
-		d.text(toned(dim, "Routine churn: "+routineLine(routine)+"."))
+		d.footnote("Routine churn, in " + count(len(routine), "entry") + ": " + routineLine(routine) + ".")
 	}
 	w.failures(d, failed, clusters)
 }

@@ -52,11 +52,16 @@ func (w words) netChanges(d *document, changes, undone []NetChange, clusters map
 		d.items(it)
 	}
 	if len(changes) == 0 {
-		d.text(plain("Nothing but routine churn differs in the end."))
+		d.text(plain("No setting differs in the end."))
 	}
 	if len(undone) > 0 {
-		paths := each(undone, func(c NetChange) string { return armid.Short(c.Resource) + " " + shortPath(c.Path) })
-		d.footnote(fmt.Sprintf("%s changed and changed back: %s.", count(len(undone), "path"), some(paths, 6)))
+		paths := each(undone, func(c NetChange) string {
+			if c.Path == "id" {
+				return resourceName(c.Resource) + " (created and deleted)"
+			}
+			return armid.Short(c.Resource) + " " + shortPath(c.Path)
+		})
+		d.footnote(fmt.Sprintf("Changed and changed back (%d): %s.", len(undone), some(paths, 6)))
 	}
 }
 

@@ -41,9 +41,9 @@ func who(e audit.Entry) string {
 	case e.Actor.ID != "":
 		return "by " + e.Actor.Name
 	case e.Kind == audit.KindObserved && e.Verdict == audit.Baseline:
-		return "first seen"
+		return ""
 	case e.Kind == audit.KindObserved && len(e.Candidates) == 0:
-		return "with no write to explain it"
+		return "with no write of its own"
 	case e.Kind == audit.KindObserved:
 		return "seen afterwards"
 	case e.Kind == audit.KindContext:
@@ -61,7 +61,7 @@ func (w words) entryItem(e Entry, when, cluster string) item {
 	if cluster != "" && !strings.HasPrefix(armid.Type(e.Resource), armid.TypeCluster) {
 		subject += " of " + cluster
 	}
-	it := item{Head: line{plain(when + " "), verdictBadge(e.Entry), plain(" "), toned(strong, subject), plain(" " + strings.TrimLeft(who(e.Entry)+" ", " ")), w.entryLink(e.ID)}}
+	it := item{Head: line{plain(when + " "), verdictBadge(e.Entry), plain(" "), toned(strong, subject), plain(" "), w.entryLink(e.ID), plain(" " + who(e.Entry))}}
 	it.Changes = each(e.Changes, w.changeRow)
 	if len(e.Candidates) > 0 {
 		candidates := line{toned(dim, "Candidate writes:")}
@@ -83,7 +83,7 @@ func (w words) entryItem(e Entry, when, cluster string) item {
 func withReason(it item, e audit.Entry) item {
 	switch {
 	case e.Verdict == audit.NoOp && e.Kind == audit.KindWrite:
-		it.Head = slices.Insert(it.Head, len(it.Head)-1, toned(dim, "("+e.Cause()+") "))
+		it.Head = append(it.Head, toned(dim, " ("+e.Cause()+")"))
 	case e.Verdict == audit.Unknown && e.Kind != audit.KindContext && e.Reason != audit.ReasonNoChange:
 		text := meanings[e.Reason]
 		if len(e.Unknown) > 0 {

@@ -2,8 +2,10 @@ package reports
 
 import (
 	"fmt"
+	"strings"
 
 	"aksdrift/audit"
+	"aksdrift/internal/armid"
 )
 
 var severityTones = map[audit.Severity]tone{audit.Critical: critical, audit.Warning: warning, audit.Info: quiet}
@@ -12,7 +14,10 @@ const mostCited = 4
 
 func (w words) findingItem(f audit.Finding, clusters map[string]string) item {
 	place := resourceName(f.Resource)
-	if len(clusters) > 2 && f.Cluster != "" {
+	if pool, _, ok := f.Path.Match("properties.agentPoolProfiles[*]"); ok {
+		place = resourceName(armid.Root(f.Resource) + "/agentPools/" + pool[0])
+	}
+	if len(clusters) > 2 && f.Cluster != "" && !strings.EqualFold(armid.Root(f.Resource), f.Cluster) {
 		place += " of " + clusters[f.Cluster]
 	}
 	it := item{

@@ -56,14 +56,24 @@ func clusterNames(ids []string) map[string]string {
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
-var idInBrackets = regexp.MustCompile(`(?i)\[/subscriptions/[^]]*/([^]/]+)\]`)
+// shortName names a node by its scale set and number, and anything else by its last name.
+func shortName(id string) string {
+	if names := strings.Split(armid.Short(id), "/"); len(names) > 2 && strings.HasPrefix(armid.Type(id), armid.TypeScaleSet) {
+		return names[0] + "/" + names[1]
+	} else if strings.HasSuffix(armid.Type(id), "/ipconfigurations") {
+		return names[0]
+	}
+	return armid.Name(id)
+}
+
+var idInBrackets = regexp.MustCompile(`(?i)\[/subscriptions/[^]]*\]`)
 
 func shortPath(p diffing.Path) string {
-	return idInBrackets.ReplaceAllString(string(p.Short()), "[$1]")
+	return idInBrackets.ReplaceAllStringFunc(string(p.Short()), func(key string) string { return "[" + shortName(key[1:len(key)-1]) + "]" })
 }
 
 // bookkeeping is left out where a whole item is shown, as its path names it already.
-var bookkeeping = []diffing.Path{"name", "id", "type", "etag", "eTag", "provisioningState"}
+var bookkeeping = []diffing.Path{"name", "id", "etag", "eTag", "provisioningState"}
 
 // shortValue returns a value for people, and "" only where it is absent.
 func shortValue(v diffing.Value) string {
@@ -83,7 +93,7 @@ func shortValue(v diffing.Value) string {
 			parts = append(parts, shortValue(leaf))
 		} else if strings.HasSuffix(name, "]") && (armid.Is(leaf.Text()) || strings.HasSuffix(name, "["+leaf.Text()+"]")) {
 			parts = append(parts, name)
-		} else if !slices.Contains(bookkeeping, path.Short()) {
+		} else if !slices.Contains(bookkeeping, path.Short()) && (path != "type" || !strings.Contains(leaf.Text(), "/")) {
 			parts = append(parts, name+"="+shortValue(leaf))
 		}
 	}
@@ -95,6 +105,17 @@ func shortValue(v diffing.Value) string {
 
 func (w words) changeRow(c audit.Change) changeRow {
 	row := changeRow{Path: shortPath(c.Path), Before: shortValue(c.Before), After: shortValue(c.After)}
+	// An item that is only its key, such as a taint or a reference, need not be spelled twice.
+	if item := cmp.Or(c.Before, c.After); c.Before.IsZero() != c.After.IsZero() && item.Len() <= 1 {
+		if key := cmp.Or(item.Text(), item.Get("id").Text()); key != "" && strings.HasSuffix(string(c.Path), string(diffing.Path("").Item(key))) {
+			row.Path = shortPath(c.Path[:len(c.Path)-len(diffing.Path("").Item(key))])
+			if name := shortName(key); armid.Is(key) && c.After.IsZero() {
+				row.Before = name
+			} else if armid.Is(key) {
+				row.After = name
+			}
+		}
+	}
 	if row.Before == row.After { // Shortening must not hide the difference.
 		row.Before, row.After = c.Before.String(), c.After.String()
 	}
@@ -116,7 +137,7 @@ func (w words) changeRow(c audit.Change) changeRow {
 func count(n int, noun string) string {
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "y"):
+	case strings.HasSuffix(noun, "ry"):
 		noun = strings.TrimSuffix(noun, "y") + "ies"
 	default:
 		noun += "s"

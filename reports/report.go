@@ -14,7 +14,7 @@ import (
 func (s Summary) Headline() string {
 	text := fmt.Sprintf("%s: %s changed something, %s, %s unknown", count(s.Writes, "write"), number(s.Changed), count(s.NoOps, "no-op"), number(s.Unknown))
 	if s.ProbablyNoOps > 0 {
-		text += " (" + number(s.ProbablyNoOps) + " probably no-ops)"
+		text += " (" + count(s.ProbablyNoOps, "probable no-op") + ")"
 	}
 	for _, part := range []struct {
 		n    int
@@ -30,15 +30,8 @@ func (s Summary) Headline() string {
 func (r Report) begin(w words, what string) *document {
 	d := w.begin(what, r.Scope)
 	d.Lead = line{toned(strong, r.Summary.Headline())}
-	var besides []string
 	if n := r.Summary.Observed; n > 0 {
-		besides = append(besides, count(n, "change")+" that no one write explains")
-	}
-	if n := r.Summary.Actions; n > 0 {
-		besides = append(besides, count(n, "action")+" such as a stop or a reimage")
-	}
-	if len(besides) > 0 {
-		d.text(plain("Beside the writes: " + strings.Join(besides, ", and ") + "."))
+		d.text(plain("Beside the writes: " + count(n, "change") + " that no one write explains."))
 	}
 	if len(r.Clusters) == 0 || r.Stored != nil {
 		d.text(plain("No entries in this period. " + w.elsewhere(r.Scope)))
@@ -58,9 +51,10 @@ func (r Report) layOut(w words) *document {
 		d.items(w.foldedFindings(r.Findings, names)...)
 	}
 	w.realChanges(d, r, names)
-	if drift := where(r.Drift, func(c NetChange) bool { return !c.Routine }); len(drift)+len(r.Undone) > 0 {
+	notable := func(c NetChange) bool { return !c.Routine }
+	if drift, undone := where(r.Drift, notable), where(r.Undone, notable); len(drift)+len(undone) > 0 {
 		d.heading("Net drift")
-		w.netChanges(d, drift, where(r.Undone, func(c NetChange) bool { return !c.Routine }), names)
+		w.netChanges(d, drift, undone, names)
 	}
 	w.noise(d, r.Noise)
 	w.trend(d, r)

@@ -62,7 +62,7 @@ func (t *terminal) block(b block) {
 }
 
 func (t *terminal) item(it item, indent int) {
-	t.wrap(it.Head, indent, indent+6)
+	t.wrap(it.Head, indent, indent+2)
 	t.changes(it.Changes, indent+4)
 	for _, l := range it.Body {
 		t.wrap(l, indent+4, indent+4)
@@ -142,7 +142,14 @@ func (t *terminal) wrap(l line, indent, hanging int) {
 	t.write(strings.Repeat(" ", indent))
 	column, spaces, begun := indent, 0, false
 	for _, s := range l {
-		for i, word := range strings.Split(Printable(s.Text), " ") {
+		text := Printable(s.Text)
+		// A short span, such as who did it, moves to the next line whole.
+		if size := utf8.RuneCountInString(strings.TrimRight(text, " ")); begun && size <= t.width*5/8 && hanging+size <= t.width &&
+			column+spaces+size > t.width && (spaces > 0 || strings.HasPrefix(text, " ")) {
+			t.write("\n")
+			column, spaces, text = 0, hanging, strings.TrimLeft(text, " ")
+		}
+		for i, word := range strings.Split(text, " ") {
 			if i > 0 {
 				spaces++
 			}
@@ -150,7 +157,7 @@ func (t *terminal) wrap(l line, indent, hanging int) {
 				continue
 			}
 			size := utf8.RuneCountInString(word)
-			if begun && spaces > 0 && column+spaces+size > t.width {
+			if column > 0 && begun && spaces > 0 && column+spaces+size > t.width {
 				t.write("\n")
 				column, spaces = 0, hanging
 			}

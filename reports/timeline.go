@@ -70,7 +70,7 @@ func (l timelineLayout) items(entries []Entry) []item {
 		}
 		run = max(run, 1)
 		for _, alike := range groupBy(entries[:run], l.sort) {
-			if len(alike) == 1 {
+			if len(alike) == 1 && l.sort(alike[0]) != sortRoutine {
 				items = append(items, l.single(alike[0]))
 			} else {
 				items = append(items, l.folded(alike))
@@ -88,6 +88,7 @@ const (
 	sortNoOp     = "no-op"
 	sortProbably = "probable no-op"
 	sortRoutine  = "routine entry"
+	sortBaseline = "first reading"
 )
 
 // sort returns the kind of line that an entry folds into, and "" for one that always shows.
@@ -97,6 +98,8 @@ func (l timelineLayout) sort(e Entry) string {
 		slices.ContainsFunc(e.Changes, func(c audit.Change) bool { return disruptive.MatchString(string(c.Path)) }),
 		slices.ContainsFunc(l.effects[e.ID], func(effect Entry) bool { return l.sort(effect) == "" || len(effect.Changes) > 0 }):
 		return ""
+	case e.Verdict == audit.Baseline && e.Kind == audit.KindObserved:
+		return sortBaseline
 	case e.Routine:
 		return sortRoutine
 	case e.Verdict == audit.NoOp && e.Kind != audit.KindAction:
@@ -118,12 +121,19 @@ func (l timelineLayout) single(e Entry) item {
 
 func (l timelineLayout) folded(alike []Entry) item {
 	sort, last := l.sort(alike[0]), alike[len(alike)-1]
-	detail := routineLine(alike)
-	if sort != sortRoutine {
-		detail = "on " + some(each(alike, func(e Entry) string { return resourceName(e.Resource) }), 2) +
-			" by " + some(each(alike, func(e Entry) string { return e.Actor.Name }), 2)
+	text := l.format(alike[0].Time, time.TimeOnly) + " … " + count(len(alike), sort)
+	if until := l.format(last.Time, "15:04"); until != l.format(alike[0].Time, "15:04") {
+		text += " until " + until
 	}
-	text := fmt.Sprintf("%s … %s until %s: %s", l.format(alike[0].Time, time.TimeOnly), count(len(alike), sort), l.format(last.Time, "15:04"), detail)
+	resources := some(each(alike, func(e Entry) string { return resourceName(e.Resource) }), 2)
+	switch sort {
+	case sortRoutine:
+		text += ": " + routineLine(alike)
+	case sortBaseline:
+		text += ": " + resources
+	default:
+		text += " on " + resources + " by " + some(each(alike, func(e Entry) string { return e.Actor.Name }), 2)
+	}
 	effects := 0
 	for _, e := range alike {
 		effects += len(l.effects[e.ID])

@@ -61,8 +61,10 @@ type Summary struct {
 	Baseline int `json:"baseline"`
 	// ProbablyNoOps are those of Unknown for which change records tell of nothing.
 	ProbablyNoOps int `json:"probablyNoOps"`
-	Actions       int `json:"actions"`
-	// Observed counts the changes, creations and deletions that no one write explains.
+	// Routine are those of Changed that are churn and nothing else.
+	Routine int `json:"routine"`
+	Actions int `json:"actions"`
+	// Observed counts the changes, creations and deletions that no one write explains, routine ones aside.
 	Observed int `json:"observed"`
 }
 

@@ -28,6 +28,7 @@ defaults:
   properties.{loadBalancingRules,inboundNatRules,inboundNatPools,outboundRules}[].properties.enableTcpReset: false
   properties.{loadBalancingRules,inboundNatRules,inboundNatPools,outboundRules}[].properties.idleTimeoutInMinutes: 4
   properties.inboundNatRules[].properties.frontendPort: 0
+  properties.backendAddressPools[].properties.tunnelInterfaces[].port: 0
   properties.outboundRules[].properties.allocationPolicy.onDemandAllocation: false
   properties.outboundRules[].properties.allocationPolicy.portReuse: FirstAvailable
 
@@ -40,6 +41,7 @@ follows:
   properties.backendAddressPools[].properties.loadBalancerBackendAddresses: backendIPConfigurations
   properties.loadBalancingRules[].properties.backendAddressPools: backendAddressPool
 late:
+  - properties.backendAddressPools[].properties.tunnelInterfaces[].port
   - properties.frontendIPConfigurations[].properties.privateIPAddress
 selfMoving:
   properties.backendAddressPools[].properties.backendIPConfigurations: always

@@ -20,7 +20,7 @@ const (
 // facts is a Cluster indexed for the rules. Maps are keyed by lower-cased IDs.
 type facts struct {
 	Cluster
-	// events are the earlier ones and then the period's.
+	// events are the earlier ones, the period's and the later ones.
 	events    []*event
 	byID      map[string]*event
 	histories map[string][]*event
@@ -48,6 +48,9 @@ func index(c Cluster) *facts {
 	}
 	for i := range c.Entries {
 		f.add(newEvent(&c.Entries[i], len(f.events), true))
+	}
+	for i := range c.Later {
+		f.add(newEvent(&c.Later[i], len(f.events), false))
 	}
 	for _, r := range c.Resources {
 		root := strings.ToLower(r.ID)

@@ -25,6 +25,9 @@ type Cluster struct {
 	// created something, every entry that removed something from the cluster resource, and each history's last entry
 	// and last failed write.
 	Earlier []audit.Entry
+	// Later holds the entries after the period that changed, created or deleted something or failed. They lead to
+	// the latest states.
+	Later []audit.Entry
 	// Resources are the latest known states of those that exist.
 	Resources []Resource
 	// Priorities is zero if none were given.
@@ -96,7 +99,7 @@ func Find(c Cluster) []audit.Finding {
 }
 
 func (r rule) reports(h hit) bool {
-	return len(h.events) > 0 && (last(h.events).inPeriod || r.lasting && !h.resolved)
+	return len(h.events) > 0 && (slices.ContainsFunc(h.events, func(e *event) bool { return e.inPeriod }) || r.lasting && !h.resolved)
 }
 
 // fold makes one finding of repeats. It speaks of the latest among the most severe, and of an open one if any is.

@@ -17,7 +17,7 @@ const (
 	hastyLoop   = 15 * time.Minute
 )
 
-func (f *facts) period() []*event { return f.events[len(f.Earlier):] }
+func (f *facts) period() []*event { return f.events[len(f.Earlier):][:len(f.Entries)] }
 
 func apiVersionFlapping(f *facts) []hit {
 	var hits []hit

@@ -16,7 +16,11 @@ import (
 
 // Drift returns the net difference between the two ends of a period.
 func (r *Reader) Drift(ctx context.Context, scope Scope) (reports.Drift, error) {
-	p, err := r.period(ctx, scope)
+	s, err := r.choose(ctx, scope)
+	if err != nil {
+		return reports.Drift{}, err
+	}
+	p, err := r.load(ctx, s, scope.Period)
 	if err != nil {
 		return reports.Drift{}, err
 	}

@@ -46,7 +46,8 @@ func (r *Reader) Explain(ctx context.Context, prefix string) (reports.Explanatio
 	if x.Pruned {
 		return x, nil
 	}
-	evidence, err := r.evidence(ctx, e)
+	// This is enough of the history to group its rows as judging did.
+	evidence, err := r.Store.Evidence(ctx, history.Key, audit.Interval{From: e.Time.Midnight().Add(-audit.Reach), To: e.Time.Add(audit.Reach)})
 	x.Rows, x.Reads, x.Records = audit.RowsOf(e.ID, evidence.Events), readsAround(e, evidence.Snapshots), recordsOf(e, evidence.Records)
 	return x, err
 }

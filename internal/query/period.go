@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"aksdrift/audit"
@@ -32,7 +33,8 @@ const lookBack = 24 * time.Hour
 
 var realVerdicts = []audit.Verdict{audit.Changed, audit.Created, audit.Deleted}
 
-func (r *Reader) load(ctx context.Context, s selection, interval audit.Interval) (*period, error) {
+// load is given the entries after the interval where findings are wanted, since those speak of the latest states.
+func (r *Reader) load(ctx context.Context, s selection, interval audit.Interval, later ...audit.Entry) (*period, error) {
 	p := &period{selection: s, opinions: r.opinions()}
 	entries, err := r.Store.Entries(ctx, s.in(interval))
 	if err != nil {
@@ -60,14 +62,17 @@ func (r *Reader) load(ctx context.Context, s selection, interval audit.Interval)
 		}
 	}
 	uncounted := r.opinions()
-	for _, e := range earlier {
-		if h, ok := histories.place(&e); ok {
-			groupOf(h).Earlier = append(groupOf(h).Earlier, uncounted.apply(e))
+	for _, e := range slices.Concat(earlier, entries, later) {
+		h, ok := histories.place(&e)
+		if !ok {
+			continue
 		}
-	}
-	for _, e := range entries {
-		if h, ok := histories.place(&e); ok {
-			g := groupOf(h)
+		switch g := groupOf(h); {
+		case e.Time < interval.From:
+			g.Earlier = append(g.Earlier, uncounted.apply(e))
+		case e.Time > interval.To:
+			g.Later = append(g.Later, uncounted.apply(e))
+		default:
 			g.Entries = append(g.Entries, p.opinions.apply(e))
 		}
 	}
@@ -137,12 +142,12 @@ func (r *Reader) priorities(cluster string) findings.Priorities {
 // requestLoader gives no request where the store fails, since a request only adds detail to a finding.
 func (r *Reader) requestLoader(ctx context.Context) func(audit.Entry) *diffing.Request {
 	return func(e audit.Entry) *diffing.Request {
-		history, err := r.evidence(ctx, e)
+		history, err := r.Store.Evidence(ctx, audit.HistoryOf(e.Resource), audit.Interval{From: e.Time, To: e.End})
 		if err != nil {
 			return nil
 		}
-		for _, row := range audit.RowsOf(e.ID, history.Events) {
-			if row.Request == nil {
+		for _, row := range history.Events {
+			if row.Request == nil || row.Correlation != e.Correlation || !strings.EqualFold(row.Resource, e.Resource) {
 				continue
 			}
 			if body, err := history.Body(row.Request.Key); err == nil && body != nil {
@@ -151,9 +156,4 @@ func (r *Reader) requestLoader(ctx context.Context) func(audit.Entry) *diffing.R
 		}
 		return nil
 	}
-}
-
-// evidence loads enough of an entry's history to group its rows as judging did.
-func (r *Reader) evidence(ctx context.Context, e audit.Entry) (audit.History, error) {
-	return r.Store.Evidence(ctx, audit.HistoryOf(e.Resource), audit.Interval{From: e.Time.Midnight().Add(-audit.Reach), To: max(e.End, e.Time.Add(audit.Reach))})
 }

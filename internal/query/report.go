@@ -17,7 +17,7 @@ import (
 
 // Report gives the account of a period.
 func (r *Reader) Report(ctx context.Context, scope Scope) (reports.Report, error) {
-	p, err := r.period(ctx, scope)
+	p, err := r.periodAndAfter(ctx, scope)
 	if err != nil {
 		return reports.Report{}, err
 	}
@@ -32,8 +32,8 @@ func (r *Reader) Report(ctx context.Context, scope Scope) (reports.Report, error
 		if clusters[e.Cluster] == nil {
 			clusters[e.Cluster] = &reports.Summary{}
 		}
-		tally(&report.Summary, e.Entry)
-		tally(clusters[e.Cluster], e.Entry)
+		tally(&report.Summary, e)
+		tally(clusters[e.Cluster], e)
 		switch {
 		case slices.Contains(realVerdicts, e.Verdict) || e.Verdict == audit.Failed:
 			report.Entries = append(report.Entries, e)
@@ -47,23 +47,31 @@ func (r *Reader) Report(ctx context.Context, scope Scope) (reports.Report, error
 	return report, r.addTrend(ctx, p, &report)
 }
 
-func (r *Reader) period(ctx context.Context, scope Scope) (*period, error) {
+func (r *Reader) periodAndAfter(ctx context.Context, scope Scope) (*period, error) {
 	s, err := r.choose(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	return r.load(ctx, s, scope.Period)
+	after := s.in(audit.Interval{From: scope.Period.To + 1, To: storage.End})
+	after.Verdicts = append([]audit.Verdict{audit.Failed}, realVerdicts...)
+	later, err := r.Store.Entries(ctx, after)
+	if err != nil {
+		return nil, err
+	}
+	return r.load(ctx, s, scope.Period, later...)
 }
 
-func tally(s *reports.Summary, e audit.Entry) {
+func tally(s *reports.Summary, e reports.Entry) {
 	switch {
 	case e.Kind == audit.KindWrite:
 		if s.Count(e.Verdict, 1); e.Reason == audit.ReasonNoChange {
 			s.ProbablyNoOps++
+		} else if e.Routine && e.Verdict == audit.Changed {
+			s.Routine++
 		}
 	case e.Kind == audit.KindAction:
 		s.Actions++
-	case e.Kind == audit.KindObserved && slices.Contains(realVerdicts, e.Verdict):
+	case e.Kind == audit.KindObserved && slices.Contains(realVerdicts, e.Verdict) && !e.Routine:
 		s.Observed++
 	}
 }
@@ -87,7 +95,7 @@ func (p *period) findings() []audit.Finding {
 	for _, g := range p.groups {
 		for _, f := range findings.Find(g) {
 			actors := func() (actors []audit.Actor) {
-				for _, e := range slices.Concat(g.Earlier, g.Entries) {
+				for _, e := range slices.Concat(g.Earlier, g.Entries, g.Later) {
 					if slices.Contains(f.Entries, e.ID) {
 						actors = append(actors, e.Actor)
 					}
@@ -171,7 +179,7 @@ func activity(entries []reports.Entry) []reports.Bucket {
 		for ; next <= e.Time; next = next.Add(size) {
 			buckets = append(buckets, reports.Bucket{Interval: audit.Interval{From: next, To: next.Add(size)}})
 		}
-		tally(&buckets[len(buckets)-1].Summary, e.Entry)
+		tally(&buckets[len(buckets)-1].Summary, e)
 	}
 	return buckets
 }
