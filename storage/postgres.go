@@ -31,7 +31,7 @@ const (
 func openPostgres(location string, options Options) (*Store, error) {
 	// Parse errors quote their input, which may hold a password.
 	address, err := url.Parse(location)
-	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" || strings.Contains(address.Path+address.Fragment, "@") {
+	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" || misread(address) {
 		return nil, errors.New("the database is neither a file nor a URL like postgres://user:password@host:5432/name (percent-encode any of @ / # ? % in the password)")
 	}
 	if options.Password != nil {
@@ -58,6 +58,12 @@ func openPostgres(location string, options Options) (*Store, error) {
 	db.SetMaxIdleConns(4)
 	name := fmt.Sprintf("postgres://%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)
 	return &Store{db: db, dialect: postgresDialect{}, name: name}, nil
+}
+
+// misread reports whether a password's unescaped punctuation has pushed part of it past the host.
+func misread(address *url.URL) bool {
+	name, _, _ := strings.Cut(address.RawQuery, "=")
+	return strings.Contains(address.Path+name+address.Fragment, "@")
 }
 
 func (postgresDialect) migrator() (goose.Dialect, string, []goose.ProviderOption, error) {

@@ -1,18 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"aksdrift/audit"
+	"aksdrift/collector"
 	"aksdrift/internal/query"
 	"aksdrift/storage"
 )
 
 type timelineFlags struct {
 	scope          *scopeFlags
+	sources        *collector.Options
 	format         *choice
 	filter         query.Filter
 	around, window string
@@ -31,7 +34,7 @@ Exit status: 0 done; 2 an error; 3 with --live, a source failed.`,
 		Example: "  aksdrift timeline --live --cluster shop --since 6h\n  aksdrift timeline --cluster shop --around 02:10 --timezone Europe/Berlin",
 		Args:    needs(0, 1),
 	}
-	f := &timelineFlags{scope: addScope(cmd, "7d"), format: addFormat(cmd, "markdown", "html")}
+	f := &timelineFlags{scope: addScope(cmd, "7d"), format: addFormat(cmd, "markdown", "html"), sources: addSources(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&f.around, "around", "", "show the time around this `TIME`, in place of --since and --until")
 	flags.StringVar(&f.window, "window", "1h", "how far --around reaches either way, as a `DURATION`")
@@ -63,10 +66,25 @@ Exit status: 0 done; 2 an error; 3 with --live, a source failed.`,
 			timeline.Unfolded = f.all || len(f.filter.Verdicts) > 0 || f.filter.Path != ""
 			return a.print(timeline, f.format)
 		}
-		if f.live {
-			return errors.New("--live needs the collect command")
+		live := func(store *storage.Store) error {
+			outcome, err := a.collect(ctx, store, *f.sources, scope.Period.From)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(show(store), exitIncomplete.when(outcome.Incomplete()))
 		}
-		return a.withStore(ctx, false, show)
+		if scope.Cluster != "" {
+			f.sources.Clusters = []string{scope.Cluster}
+		}
+		switch {
+		case !f.live:
+			return a.withStore(ctx, false, show)
+		case scope.Period.From == storage.Beginning:
+			return errors.New("--live needs a time in --since")
+		case flags.Changed("db"):
+			return a.withStore(ctx, true, live)
+		}
+		return withScratch(ctx, live)
 	}
 	return cmd
 }

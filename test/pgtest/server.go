@@ -64,15 +64,21 @@ func (s *Server) create() error {
 	if s.Folder, err = os.MkdirTemp("", "aksdrift-postgres-"); err != nil {
 		return err
 	}
-	if os.Geteuid() == 0 {
-		if output, err := exec.Command("chown", "nobody", s.Folder).CombinedOutput(); err != nil {
-			return fmt.Errorf("chown: %w: %s", err, output)
-		}
+	if err := giveToServer(s.Folder); err != nil {
+		return err
 	}
 	if err := s.run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C"); err != nil {
 		return err
 	}
 	return s.Control("start")
+}
+
+// giveToServer makes a file belong to the user that the server runs as.
+func giveToServer(path string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	return exec.Command("chown", "nobody", path).Run()
 }
 
 // Control runs pg_ctl, as with "restart", "-m", "immediate", and waits for it.

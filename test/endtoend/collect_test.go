@@ -1,92 +1,21 @@
-package collect
+package endtoend
 
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"aksdrift/test/pgtest"
 	"aksdrift/test/standin"
 )
-
-var binary string
-
-func TestMain(m *testing.M) {
-	folder, err := os.MkdirTemp("", "aksdrift-test-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(folder)
-	binary = filepath.Join(folder, "aksdrift")
-	m.Run()
-}
-
-var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-buildvcs=false", "-o", binary, "aksdrift/cmd/aksdrift").CombinedOutput()
-})
-
-const writes = 12
-
-// shell runs the built program against a stand-in that has three days of writes, every third of them an edit.
-type shell struct {
-	*standin.Azure
-	t   *testing.T
-	env []string
-}
-
-func newShell(t *testing.T) *shell {
-	s := &shell{Azure: standin.New(t), t: t}
-	s.env = append(s.Environment(t), "AKSDRIFT_ARM_ENDPOINT="+s.URL, "AKSDRIFT_LOGS_ENDPOINT="+s.URL, "XDG_DATA_HOME="+t.TempDir())
-	if output, err := build(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	s.Edit(func(w *standin.World) {
-		w.AddShop()
-		for i := range writes {
-			state := standin.LoadBalancerState(80 + i/3)
-			w.Rows = append(w.Rows, standin.Write(time.Now().Add(time.Duration(i-writes)*5*time.Hour), standin.LoadBalancer, state)...)
-			w.Resources[standin.LoadBalancer] = state
-		}
-	})
-	return s
-}
-
-// process is one run of the program.
-type process struct {
-	*exec.Cmd
-	stdout, stderr strings.Builder
-}
-
-func (s *shell) start(args ...string) *process {
-	p := &process{Cmd: exec.CommandContext(s.t.Context(), binary, args...)}
-	p.Env, p.Stdout, p.Stderr = s.env, &p.stdout, &p.stderr
-	must(s.t, p.Start())
-	return p
-}
-
-// wait returns the process once it has ended with status, which is -1 for a kill.
-func (s *shell) wait(p *process, status int) *process {
-	s.t.Helper()
-	if err := p.Wait(); p.ProcessState.ExitCode() != status {
-		s.t.Fatalf("%q ended with %v, want status %d\n%s%s", p.Args[1:], err, status, &p.stdout, &p.stderr)
-	}
-	return p
-}
-
-func (s *shell) run(status int, args ...string) *process {
-	s.t.Helper()
-	return s.wait(s.start(args...), status)
-}
 
 func collectInto(db string) []string {
 	return []string{"collect", "--db", db, "--since", "3d", "--subscription", standin.Subscription, "--workspace", standin.Workspace}
@@ -158,15 +87,6 @@ func TestTwoCollectorsAtOnce(t *testing.T) {
 	})
 }
 
-func contains(t *testing.T, text string, patterns ...string) {
-	t.Helper()
-	for _, pattern := range patterns {
-		if !regexp.MustCompile("(?m)" + pattern).MatchString(text) {
-			t.Errorf("no %s in:\n%s", pattern, text)
-		}
-	}
-}
-
 func (s *shell) forbid(service standin.Service) {
 	s.Edit(func(w *standin.World) {
 		w.Fault = func(out http.ResponseWriter, r standin.Request) bool {
@@ -206,4 +126,45 @@ func TestDoctor(t *testing.T) {
 	s.run(0, "collect")
 	s.forbid(standin.ActivityLog)
 	contains(t, s.run(3, "doctor").stdout.String(), `^failed +roles on`, `\$ az role assignment create --role Reader`, `^ok +database`)
+}
+
+func TestLiveTimelineNeedsNoSetUp(t *testing.T) {
+	s := newShell(t)
+	contains(t, s.run(0, "timeline", "--live", "--cluster", "shop", "--since", "3d").stdout.String(),
+		`^Timeline of cluster shop`, `port: 82 → 83`, `^Evidence: Activity Log up to`, `Kubernetes\s+objects,\s+DNS\s+and\s+gateways`)
+	contains(t, s.run(2, "status").stderr.String(), "there is no store")
+	s.forbid(standin.ResourceGraph)
+	contains(t, s.run(3, "timeline", "--live", "--cluster", "shop", "--since", "3d").stdout.String(), `port: 82 → 83`)
+}
+
+func TestScheduledRunsPostEachNewFindingOnce(t *testing.T) {
+	s, posts, answer := newShell(t), make(chan string, 9), make(chan int, 9)
+	chat := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // A cut body fails the checks below.
+		posts <- string(body)
+		w.WriteHeader(<-answer)
+	}))
+	defer chat.Close()
+	s.env = append(s.env, "AKSDRIFT_WEBHOOK_URL="+chat.URL+"/services/hunter2")
+	s.run(0, "collect", "--notify")
+	same(t, len(posts), 0) // The backfill has a changed probe, which is no news.
+
+	s.Edit(func(w *standin.World) {
+		failed := strings.Replace(standin.ClusterState("web"), `"Succeeded"`, `"Failed"`, 1)
+		w.Resources[standin.Cluster] = failed
+	})
+	answer <- http.StatusNotFound
+	problem := s.run(2, "collect", "--notify").stderr.String()
+	contains(t, problem, "the webhook answered 404")
+	same(t, strings.Contains(problem, "hunter2"), false)
+	<-posts
+
+	answer <- http.StatusOK
+	s.run(0, "collect", "--notify")
+	same(t, len(posts), 1)
+	post := <-posts
+	contains(t, post, "1 new finding", "stuck-failed")
+	same(t, strings.Contains(post, "probe-changed"), false)
+	s.run(0, "collect", "--notify")
+	same(t, len(posts), 0)
 }

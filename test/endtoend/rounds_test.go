@@ -1,5 +1,5 @@
-// Package collect tests collection from the stand-in for Azure to the timeline, on both stores.
-package collect
+// Package endtoend tests the built program from the stand-in for Azure to the timeline, and under faults, on both stores.
+package endtoend
 
 import (
 	"context"

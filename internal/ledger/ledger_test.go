@@ -1,0 +1,229 @@
+package ledger_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"aksdrift/audit"
+	"aksdrift/diffing"
+	"aksdrift/internal/ledger"
+	"aksdrift/reports"
+	"aksdrift/storage"
+	"aksdrift/test/pgtest"
+	"aksdrift/test/scenario"
+)
+
+const day = 24 * time.Hour
+
+var always = audit.Interval{From: storage.Beginning, To: storage.End}
+
+// book is a ledger under test, whose methods stop the test on an error.
+type book struct {
+	*ledger.Ledger
+	t        *testing.T
+	store    *storage.Store
+	location string
+}
+
+func open(t *testing.T, location string) book {
+	t.Helper()
+	store, err := storage.Open(t.Context(), location, storage.Options{Write: true})
+	must(t, err)
+	t.Cleanup(func() { must(t, store.Close()) })
+	return book{ledger.New(store), t, store, location}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (b book) add(batches ...audit.Batch) book {
+	b.t.Helper()
+	for _, batch := range batches {
+		must(b.t, b.Add(b.t.Context(), batch))
+		_, err := b.Judge(b.t.Context())
+		must(b.t, err)
+	}
+	return b
+}
+
+func (b book) entries() []audit.Entry {
+	b.t.Helper()
+	entries, err := b.store.Entries(b.t.Context(), storage.Selection{Period: always})
+	must(b.t, err)
+	return entries
+}
+
+// copyTo moves the store through its export.
+func (b book) copyTo(other book) book {
+	b.t.Helper()
+	var archive bytes.Buffer
+	must(b.t, b.store.Export(b.t.Context(), func(batch audit.Batch) error { return batch.WriteArchive(&archive) }))
+	var batch audit.Batch
+	for line := range bytes.Lines(archive.Bytes()) {
+		must(b.t, batch.AddArchiveLine(line))
+	}
+	return other.add(batch)
+}
+
+func sameEntries(t *testing.T, why string, want, got []audit.Entry) {
+	t.Helper()
+	text := func(entries []audit.Entry) []string {
+		var out strings.Builder
+		must(t, reports.WriteJSON(&out, entries))
+		return strings.Split(out.String(), "\n")
+	}
+	if diff := cmp.Diff(text(want), text(got)); diff != "" || len(want) == 0 {
+		t.Fatalf("%s (-want +got, of %d entries):\n%s", why, len(want), diff)
+	}
+}
+
+// split deals evidence into n batches, by its time.
+func split(all audit.Batch, n int, deal func(audit.Time) int) []audit.Batch {
+	batches := make([]audit.Batch, n)
+	for _, e := range all.Events {
+		b := &batches[deal(e.Time)]
+		b.Events = append(b.Events, e)
+	}
+	for _, s := range all.Snapshots {
+		b := &batches[deal(s.Time)]
+		b.Snapshots = append(b.Snapshots, s)
+	}
+	for _, r := range all.Records {
+		b := &batches[deal(r.Time)]
+		b.Records = append(b.Records, r)
+	}
+	return batches
+}
+
+func TestAnyOrderSplitOrRepeatGivesOneTimeline(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		for seed := range uint64(6) {
+			l, _, _ := scenario.Random(seed, true)
+			r := rand.New(rand.NewPCG(seed, 2))
+			want := open(t, newStore()).add(l.Batch).entries()
+
+			anyhow := split(l.Batch, 5, func(audit.Time) int { return r.IntN(5) })
+			sameEntries(t, "in any order and twice", want, open(t, newStore()).add(anyhow...).add(anyhow[0]).entries())
+
+			// As scheduled runs do, which resume from checkpoints, with some evidence days late.
+			daily := split(l.Batch, 100, func(at audit.Time) int { return min(99, int(at.Sub(scenario.Start)/day)+r.IntN(10)/9*r.IntN(6)) })
+			sameEntries(t, "day by day", want, open(t, newStore()).add(daily...).entries())
+		}
+	})
+}
+
+func TestTheStoreGivesBackWhatWasJudged(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		l, _, _ := scenario.Random(7, true)
+		judgement, err := audit.Judge(l.History(scenario.Cluster), 0)
+		must(t, err)
+		for i := range judgement.Entries {
+			for _, reasons := range [][]diffing.Reason{judgement.Entries[i].Suppressed, judgement.Entries[i].Unknown} {
+				slices.SortFunc(reasons, func(a, b diffing.Reason) int {
+					return strings.Compare(string(a.Path)+" "+a.Reason, string(b.Path)+" "+b.Reason)
+				})
+			}
+		}
+		sameEntries(t, "stored against judged", judgement.Entries, open(t, newStore()).add(l.Batch).entries())
+	})
+}
+
+func TestEvidenceThatWasNotJudgedIsJudgedByTheNextRun(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		l, _, _ := scenario.Random(1, false)
+		crashed := open(t, newStore())
+		must(t, crashed.Add(t.Context(), l.Batch))
+		sameEntries(t, "after another ledger's empty batch", open(t, newStore()).add(l.Batch).entries(), open(t, crashed.location).add(audit.Batch{}).entries())
+	})
+}
+
+func TestPruningKeepsEveryRealChange(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		dropped, skipped := 0, 0
+		for seed := range uint64(6) {
+			l, _, _ := scenario.Random(seed, true)
+			span := l.Snapshots[len(l.Snapshots)-1].Time.Sub(scenario.Start)
+			parts := split(l.Batch, 2, func(at audit.Time) int { return min(1, int(at.Sub(scenario.Start)/(span*3/4))) })
+			whole, b := open(t, newStore()).add(l.Batch).entries(), open(t, newStore()).add(parts[0])
+			for _, horizon := range []time.Duration{span / 4, span / 2} {
+				before := b.entries()
+				planned, err := b.Prune(t.Context(), scenario.Start.Add(horizon), true)
+				must(t, err)
+				sameEntries(t, "after a dry run", before, b.entries())
+				done, err := b.Prune(t.Context(), scenario.Start.Add(horizon), false)
+				if must(t, err); done != planned || len(before)-len(b.entries()) != done.EntriesDropped {
+					t.Fatalf("seed %d: planned %+v, did %+v, and lost %d entries", seed, planned, done, len(before)-len(b.entries()))
+				}
+				dropped += done.EntriesDropped
+			}
+			// The old evidence arrives again with the new.
+			got := b.add(l.Batch).entries()
+			sameEntries(t, "after pruning", slices.DeleteFunc(whole, func(e audit.Entry) bool {
+				noise := e.Verdict == audit.NoOp || e.Verdict == audit.Unknown
+				return noise && !slices.ContainsFunc(got, func(kept audit.Entry) bool { return kept.ID == e.ID }) && e.Time.Sub(scenario.Start) < span/2
+			}), got)
+			sameEntries(t, "after export and import", got, b.copyTo(open(t, newStore())).entries())
+			moves, _, err := b.Reaudit(t.Context())
+			if must(t, err); len(moves) > 0 {
+				t.Errorf("seed %d: judging again from the seals moved %v", seed, moves)
+			}
+			skipped += b.Sealed()
+		}
+		if dropped == 0 || skipped == 0 {
+			t.Errorf("%d entries were pruned, and %d old records skipped", dropped, skipped)
+		}
+	})
+}
+
+func TestExportMovesAStoreBetweenDialects(t *testing.T) {
+	l, _, _ := scenario.Random(3, true)
+	l.Coverage = []audit.Coverage{{Feed: audit.FeedChanges, Scope: scenario.Subscription, Interval: audit.Interval{From: scenario.Start, To: scenario.Start.Add(99 * day)}}}
+	first := open(t, t.TempDir()+"/first.db").add(l.Batch)
+	there := first.copyTo(open(t, pgtest.URL(t)))
+	sameEntries(t, "in Postgres", first.entries(), there.entries())
+	sameEntries(t, "back in SQLite", first.entries(), there.copyTo(open(t, t.TempDir()+"/back.db")).entries())
+}
+
+func oneNoOp() audit.Batch {
+	var l scenario.Log
+	for _, at := range []time.Duration{0, time.Hour} {
+		l.Write(at, scenario.Write{Resource: scenario.Balancer, Response: scenario.Probe(`"port":80`)})
+	}
+	return l.Batch
+}
+
+func TestReauditTellsWhichVerdictsMoved(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		b := open(t, newStore()).add(oneNoOp())
+		must(t, pgtest.Exec(b.location, "UPDATE entries SET verdict = 'unknown' WHERE verdict = 'no-op'; UPDATE histories SET rules = 0"))
+		moves, histories, err := b.Reaudit(t.Context())
+		if must(t, err); histories != 1 || len(moves) != 1 || moves[0].Before != audit.Unknown || moves[0].After != audit.NoOp {
+			t.Errorf("of %d histories, got the moves %+v", histories, moves)
+		}
+	})
+}
+
+func TestANewerJudgementIsNotOverwritten(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		b := open(t, newStore()).add(oneNoOp())
+		must(t, pgtest.Exec(b.location, "UPDATE entries SET verdict = 'unknown'; UPDATE histories SET rules = 999"))
+		want := b.entries()
+		must(t, b.Add(t.Context(), oneNoOp()))
+		if newer, err := b.Judge(t.Context()); newer != 1 || err != nil {
+			t.Errorf("got %d histories left alone and the error %v", newer, err)
+		}
+		_, _, err := b.Reaudit(t.Context())
+		must(t, err)
+		sameEntries(t, "after judging and reauditing", want, b.entries())
+	})
+}

@@ -1,0 +1,227 @@
+package storage_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"aksdrift/audit"
+	"aksdrift/internal/ledger"
+	"aksdrift/storage"
+	"aksdrift/test/pgtest"
+	"aksdrift/test/scenario"
+)
+
+// These tests and those of internal/ledger are the conformance suite: each runs on both dialects.
+
+var always = storage.Selection{Period: audit.Interval{From: storage.Beginning, To: storage.End}}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func same[T any](t *testing.T, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func open(t *testing.T, location string, write bool) *storage.Store {
+	t.Helper()
+	store, err := storage.Open(t.Context(), location, storage.Options{Write: write})
+	must(t, err)
+	t.Cleanup(func() { must(t, store.Close()) })
+	return store
+}
+
+// filled returns a store that has judged a batch, and its entries.
+func filled(t *testing.T, location string, batch audit.Batch) (*storage.Store, []audit.Entry) {
+	t.Helper()
+	store := open(t, location, true)
+	l := ledger.New(store)
+	must(t, l.Add(t.Context(), batch))
+	_, err := l.Judge(t.Context())
+	must(t, err)
+	entries, err := store.Entries(t.Context(), always)
+	must(t, err)
+	return store, entries
+}
+
+func hours(from, to time.Duration) audit.Interval {
+	return audit.Interval{From: scenario.Start.Add(from * time.Hour), To: scenario.Start.Add(to * time.Hour)}
+}
+
+func TestCoverageMergesOnlyWhatIsAlike(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		cover := func(filter string, i audit.Interval) audit.Coverage {
+			return audit.Coverage{Feed: audit.FeedActivityLog, Scope: scenario.Subscription, Filter: filter, Interval: i}
+		}
+		store, _ := filled(t, newStore(), audit.Batch{Coverage: []audit.Coverage{
+			cover("", hours(0, 1)), cover("", hours(2, 3)), cover("", hours(8, 9)), cover("rg", hours(3, 8)), cover("", hours(1, 2)),
+		}})
+		got, err := store.Coverage(t.Context())
+		must(t, err)
+		same(t, []audit.Coverage{cover("", hours(0, 3)), cover("", hours(8, 9)), cover("rg", hours(3, 8))}, got)
+	})
+}
+
+func TestAWriteWithNoRecordDependsOnWhatRecordsCover(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		var l scenario.Log
+		for _, at := range []time.Duration{0, 2 * time.Hour, 3*time.Hour + 10*time.Minute, 5 * time.Hour} {
+			l.Write(at, scenario.Write{Resource: scenario.Cluster})
+		}
+		l.Coverage = []audit.Coverage{
+			{Feed: audit.FeedChanges, Scope: scenario.Subscription, Filter: "rg", Interval: hours(1, 3)},
+			{Feed: audit.FeedChanges, Scope: scenario.Subscription, Filter: "another", Interval: hours(0, 9)},
+		}
+		_, entries := filled(t, newStore(), l.Batch)
+		var reasons []string
+		for _, e := range entries {
+			reasons = append(reasons, e.Reason)
+		}
+		same(t, []string{audit.ReasonNoBody, audit.ReasonNoChange, audit.ReasonPending, audit.ReasonNoBody}, reasons)
+	})
+}
+
+func TestAClusterSeenLaterClaimsItsNodeGroupAndIdentity(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		var early, late scenario.Log
+		early.Write(0, scenario.Write{Resource: scenario.Balancer, By: audit.Caller{ID: "shop-identity"}})
+		late.Read(time.Hour, scenario.Cluster, scenario.NewVersion, scenario.Shop{}.JSON(scenario.Cluster))
+		late.Write(2*time.Hour, scenario.Write{Resource: scenario.Cluster, Verb: "delete"})
+		location := newStore()
+		_, entries := filled(t, location, early.Batch)
+		same(t, audit.ActorApp, entries[0].Actor.Kind)
+
+		store, entries := filled(t, location, late.Batch)
+		same(t, audit.Actor{ID: "shop-identity", Name: "identity of cluster shop", Kind: audit.ActorCluster}, entries[0].Actor)
+		histories, err := store.Histories(t.Context())
+		must(t, err)
+		same(t, 2, len(histories))
+		for _, h := range histories {
+			same(t, strings.ToLower(scenario.Cluster), h.Cluster)
+		}
+	})
+}
+
+func TestAnyTextIsStored(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		const awkward = "'); DROP TABLE entries; --\x00$1\xff"
+		var l scenario.Log
+		l.Read(0, scenario.Cluster, scenario.NewVersion, scenario.Shop{}.JSON(scenario.Cluster))
+		l.Write(time.Hour, scenario.Write{Resource: scenario.Cluster + "/agentPools/" + awkward, By: audit.Caller{ID: awkward}, Correlation: awkward, Error: awkward})
+		l.Read(2*time.Hour, scenario.Cluster, awkward, strings.Replace(scenario.Shop{Owner: "a\x00b"}.JSON(scenario.Cluster), "owner", `o\u0000`, 1))
+		_, entries := filled(t, newStore(), l.Batch)
+		same(t, 3, len(entries))
+		same(t, "'); DROP TABLE entries; --\uFFFD$1\uFFFD", entries[1].Error)
+		same(t, "a\x00b", entries[2].Changes[0].After.Text())
+	})
+}
+
+func TestAJudgementOfOutdatedEvidenceIsRefused(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		var l scenario.Log
+		l.Write(0, scenario.Write{Resource: scenario.Cluster})
+		store := open(t, newStore(), true)
+		_, err := store.Add(t.Context(), audit.Batch{Events: l.Events[:1]})
+		must(t, err)
+		replay, err := store.LoadChanged(t.Context(), audit.HistoryOf(scenario.Cluster))
+		must(t, err)
+		_, err = store.Add(t.Context(), l.Batch)
+		must(t, err)
+		if err := store.Save(t.Context(), replay, audit.Judgement{}); !errors.Is(err, storage.ErrStale) {
+			t.Errorf("got %v, want ErrStale", err)
+		}
+	})
+}
+
+func TestReadingCreatesNothing(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		location := newStore()
+		for range 2 {
+			if _, err := storage.Open(t.Context(), location, storage.Options{}); !errors.Is(err, storage.ErrNoStore) {
+				t.Errorf("got %v, want ErrNoStore", err)
+			}
+		}
+		if _, err := os.Stat(location); err == nil {
+			t.Error("a file was made")
+		}
+	})
+}
+
+func TestReadingNeedsOnlySelect(t *testing.T) {
+	location, role := pgtest.URL(t), "reader_"+strings.ToLower(rand.Text())
+	l, _, _ := scenario.Random(1, false)
+	_, want := filled(t, location, l.Batch)
+	must(t, pgtest.Exec(location, "CREATE ROLE "+role+" LOGIN PASSWORD 'test'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO "+role))
+	defer func() { must(t, pgtest.Exec(location, "DROP OWNED BY "+role+"; DROP ROLE "+role)) }()
+	address, err := url.Parse(location)
+	must(t, err)
+	address.User = url.UserPassword(role, "test")
+	store := open(t, address.String(), false)
+	got, err := store.Entries(t.Context(), always)
+	must(t, err)
+	same(t, len(want), len(got))
+	must(t, store.Export(t.Context(), func(audit.Batch) error { return nil }))
+}
+
+func TestErrorsNameTheDatabaseWithoutItsPassword(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	go func() {
+		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
+			_ = connection.Close()
+		}
+	}()
+	host, junk := listener.Addr().String(), filepath.Join(t.TempDir(), "notes.txt")
+	must(t, os.WriteFile(junk, []byte(strings.Repeat("not a database\n", 99)), 0o600))
+	for location, want := range map[string]string{
+		"postgres://me:hunter2@" + host + "/drift":                  "postgres://me@" + host + "/drift",
+		"postgres://me@" + host + "/drift?password=hunter2":         "postgres://me@" + host + "/drift",
+		"postgres://me:hunter2@" + host + "/drift?sslmode=possibly": "sslmode",
+		"postgres://me:hunter2%@" + host + "/drift":                 "percent-encode",
+		"postgres://me:1/hunter2@" + host + "/drift":                "percent-encode",
+		"postgres://me:1?hunter2@" + host + "/drift":                "percent-encode",
+		"host=db password=hunter2":                                  "postgres://",
+		junk:                                                        "not a database",
+	} {
+		_, err := storage.Open(t.Context(), location, storage.Options{Write: true})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v, want it to say %q and no password", location, err, want)
+		}
+	}
+}
+
+func TestATokenIsThePasswordOnlyOverVerifiedTLS(t *testing.T) {
+	server := pgtest.Start(t)
+	asked := 0
+	options := storage.Options{Write: true, Password: func(context.Context) (string, error) { asked++; return "token", nil }}
+	if _, err := storage.Open(t.Context(), server.URL, options); err == nil || !strings.Contains(err.Error(), "TLS") {
+		t.Fatalf("without TLS: got %v", err)
+	}
+	location := server.RequireTLSAndPassword(t, "token")
+	if _, err := storage.Open(t.Context(), server.URL, options); err == nil || !strings.Contains(err.Error(), "certificate") {
+		t.Fatalf("with an unknown certificate: got %v", err)
+	}
+	asked = 0
+	store, err := storage.Open(t.Context(), location, options)
+	must(t, err)
+	if must(t, store.Close()); asked == 0 {
+		t.Error("no token was asked for")
+	}
+}
