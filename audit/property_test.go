@@ -17,7 +17,7 @@ import (
 var seeds = flag.Uint64("seeds", 150, "how many random histories each property is tried on")
 
 // lines makes judgements comparable, and their differences readable.
-func lines(t *testing.T, j audit.Judgement, from audit.Time) []string {
+func lines(t *testing.T, j audit.Judgement) []string {
 	t.Helper()
 	var all []string
 	add := func(value any) {
@@ -28,10 +28,8 @@ func lines(t *testing.T, j audit.Judgement, from audit.Time) []string {
 		all = append(all, string(text))
 	}
 	for _, e := range j.Entries {
-		if e.Time >= from {
-			e.Suppressed, e.Unknown = append([]diffing.Reason{}, e.Suppressed...), append([]diffing.Reason{}, e.Unknown...)
-			add(e)
-		}
+		e.Suppressed, e.Unknown = append([]diffing.Reason{}, e.Suppressed...), append([]diffing.Reason{}, e.Unknown...)
+		add(e)
 	}
 	add(j.State)
 	add(j.Links)
@@ -48,9 +46,9 @@ func TestOrderAndRepeatsDoNotMatter(t *testing.T) {
 	for seed := range *seeds {
 		l, _, _ := scenario.Random(seed, true)
 		r, h := rand.New(rand.NewPCG(seed, 1)), l.History(cluster)
-		want := lines(t, judge(t, h, 0), 0)
+		want := lines(t, judge(t, h, 0))
 		h.Events, h.Snapshots, h.Records = jumbled(r, h.Events), jumbled(r, h.Snapshots), jumbled(r, h.Records)
-		if diff := gocmp.Diff(want, lines(t, judge(t, h, 0), 0)); diff != "" {
+		if diff := gocmp.Diff(want, lines(t, judge(t, h, 0))); diff != "" {
 			t.Fatalf("seed %d (-in order +jumbled):\n%s", seed, diff)
 		}
 	}
@@ -82,7 +80,7 @@ func TestReplayFromCheckpointsEqualsReplayFromTheStart(t *testing.T) {
 		}
 		rest := judge(t, h, 0)
 		rest.Entries = append(got, rest.Entries...)
-		if diff := gocmp.Diff(lines(t, whole, 0), lines(t, rest, 0)); diff != "" {
+		if diff := gocmp.Diff(lines(t, whole), lines(t, rest)); diff != "" {
 			t.Fatalf("seed %d (-from the start +from checkpoints):\n%s", seed, diff)
 		}
 	}

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,8 @@ const (
 	sameStart = time.Second
 	// maxSpan is how long after its first row a write takes in more.
 	maxSpan = 36 * time.Hour
+
+	statusCreated = 201
 )
 
 // write is the rows of one write, action or context event, and what judging has made of it so far.
@@ -105,7 +106,7 @@ func (w *write) summarise() {
 	for _, row := range slices.SortedStableFunc(slices.Values(w.rows), func(a, b *Event) int { return int(a.Source - b.Source) }) {
 		e.Resource, e.Operation = cmp.Or(e.Resource, row.Resource), cmp.Or(e.Operation, row.Operation)
 		e.APIVersion, e.Correlation = cmp.Or(e.APIVersion, row.APIVersion), row.Correlation
-		w.request, w.made = cmp.Or(w.request, row.Request), w.made || row.Code == http.StatusCreated
+		w.request, w.made = cmp.Or(w.request, row.Request), w.made || row.Code == statusCreated
 		if w.caller.ID == "" {
 			w.caller = row.Caller
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -138,12 +139,10 @@ func (c *Cleaner) remember(sum uint64, body *Body) {
 	c.bytes += cap(body.Data) + 200
 }
 
-var seed = maphash.MakeSeed()
-
 // sumWithoutEtags hashes a body's text but for the GUIDs that follow a member named etag, and counts those.
 func sumWithoutEtags(typeName string, text []byte, quoted bool) (sum uint64, etags int) {
 	sum = maphash.String(seed, typeName)
-	mix := func(part []byte) { sum = maphash.Comparable(seed, [2]uint64{sum, maphash.Bytes(seed, part)}) }
+	mix := func(part []byte) { sum = combine(sum, maphash.Bytes(seed, part)) }
 	ending := []byte(`g":`)
 	if quoted {
 		ending = []byte(`g\":`)
@@ -160,7 +159,10 @@ func sumWithoutEtags(typeName string, text []byte, quoted bool) (sum uint64, eta
 		if !bytes.EqualFold(name, []byte(`"eta`)) {
 			continue
 		}
-		guid := len(text) - len(bytes.TrimLeft(text[at:], ` \"W/`))
+		guid := at
+		for guid < len(text) && strings.IndexByte(` \"W/`, text[guid]) >= 0 {
+			guid++
+		}
 		if len(text)-guid >= guidLength && isGUID(text[guid:]) {
 			mix(text[start:guid])
 			start, at, etags = guid+guidLength, guid+guidLength, etags+1

@@ -95,6 +95,7 @@ func pairItems(f *field, a, b *node) pairing {
 		}
 		p.join(i, i)
 	}
+	p.joinBy(a, b, f.key)
 	p.joinBy(a, b, func(n *node) (string, bool) {
 		key, ok := f.key(n)
 		if n.container() {

@@ -1,6 +1,8 @@
 package diffing
 
 import (
+	"hash/maphash"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -23,6 +25,8 @@ type node struct {
 	text string // a scalar as written, a string without its quotes
 	kids []node
 	note note
+	// sum hashes a container of a parsed document that hides nothing, so that equal ones need no visit. Else it is 0.
+	sum  uint64
 	kind kind
 }
 
@@ -79,17 +83,43 @@ func (n *node) scalar() string {
 
 func (n *node) clone() node {
 	out := *n
-	out.kids = slices.Clone(n.kids)
+	out.kids, out.sum = slices.Clone(n.kids), 0
 	for i := range out.kids {
 		out.kids[i] = n.kids[i].clone()
 	}
 	return out
 }
 
+// seed is new in each process, so that no input can be made to collide.
+var seed = maphash.MakeSeed()
+
+func combine(a, b uint64) uint64 {
+	high, low := bits.Mul64(a, b^0x9e3779b97f4a7c15)
+	return high ^ low
+}
+
+// hash gives every container under n its sum. It returns a hash of n, or 0 where n hides something.
+func (n *node) hash() uint64 {
+	sum, whole := maphash.String(seed, n.text)+uint64(n.kind), !n.hidden()
+	for i := range n.kids {
+		kid := n.kids[i].hash()
+		whole = whole && kid != 0
+		sum = combine(sum^kid, maphash.String(seed, n.kids[i].name))
+	}
+	if !whole {
+		return 0
+	}
+	n.sum = sum
+	return sum
+}
+
 // identical reports whether a comparison of a and b would have nothing at all to say.
 func identical(a, b *node) bool {
 	if a.kind != b.kind || a.text != b.text || len(a.kids) != len(b.kids) || a.note.hold != b.note.hold || a.kind == kindHidden {
 		return false
+	}
+	if a.sum != 0 && b.sum != 0 {
+		return a.sum == b.sum
 	}
 	for i := range a.kids {
 		if a.kids[i].name != b.kids[i].name || !identical(&a.kids[i], &b.kids[i]) {

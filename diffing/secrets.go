@@ -72,15 +72,24 @@ func azureEtag(text string) bool {
 	return len(text) == guidLength && isGUID([]byte(text))
 }
 
-const guidLength = len("00000000-0000-0000-0000-000000000000")
+const (
+	guidShape  = "00000000-0000-0000-0000-000000000000"
+	guidLength = len(guidShape)
+)
 
+// shapeOf maps each hexadecimal digit to 0, and the hyphen to itself.
+var shapeOf = func() (shapes [256]byte) {
+	for _, digit := range []byte("0123456789abcdefABCDEF") {
+		shapes[digit] = '0'
+	}
+	shapes['-'] = '-'
+	return shapes
+}()
+
+// isGUID reports whether text, which is long enough, begins with a GUID.
 func isGUID(text []byte) bool {
 	for i, c := range text[:guidLength] {
-		if i == 8 || i == 13 || i == 18 || i == 23 {
-			if c != '-' {
-				return false
-			}
-		} else if (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'f') {
+		if shapeOf[c] != guidShape[i] {
 			return false
 		}
 	}

@@ -55,6 +55,7 @@ func Parse(resourceID string, body []byte, view View) (*State, error) {
 	}
 	s := &State{kind: t.resourceType, root: t.nest(root, armid.Name(resourceID)), lenses: lenses{{scope: PathOf(resourceID)}}}
 	s.survey(t.root)
+	s.root.hash()
 	return s.As(view), nil
 }
 

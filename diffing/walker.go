@@ -107,7 +107,7 @@ func respelled(a, b *node) string {
 func moved(a, b *node) bool { return !a.absent() && !b.absent() && !sameJSON(a, b) }
 
 func (w *walker) foldObjects(f *field, a, b *node, at place) *node {
-	out := &node{kind: kindObject, kids: make([]node, 0, len(b.kids)), note: note{hold: b.note.hold, born: a.note.born}}
+	out := &node{kind: kindObject, kids: make([]node, 0, max(len(a.kids), len(b.kids))), note: note{hold: b.note.hold, born: a.note.born}}
 	at.knownParent, at.seenParent = a, b
 	changes := len(w.result.Changes)
 	visit := func(name string, known, seen *node) {

@@ -61,14 +61,14 @@ func (w words) foldedFindings(findings []audit.Finding, clusters map[string]stri
 
 func (f Findings) layOut(w words) *document {
 	d, names := w.begin("Findings on", f.Scope), f.clusterNames()
-	if len(f.Report.Findings) == 0 {
+	if len(f.Findings) == 0 {
 		d.text(plain("No findings. " + f.Summary.Headline() + "."))
 	}
-	from, to := w.site.page(len(f.Report.Findings))
-	for _, finding := range f.Report.Findings[from:to] {
+	from, to := w.site.page(len(f.Findings))
+	for _, finding := range f.Findings[from:to] {
 		d.items(w.findingItem(finding, names))
 	}
-	w.site.pager(d, len(f.Report.Findings))
+	w.site.pager(d, len(f.Findings))
 	d.footnote(w.limits(f.Scope))
 	return d
 }

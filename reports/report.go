@@ -11,25 +11,31 @@ import (
 )
 
 // Headline returns the report's answer, such as "412 writes: 3 changed something, 401 no-ops, 8 unknown".
-func (s Summary) Headline() string {
+func (s Summary) Headline() string { return s.headline().String() }
+
+func (s Summary) headline() line {
 	text := fmt.Sprintf("%s: %s changed something, %s, %s unknown", count(s.Writes, "write"), number(s.Changed), count(s.NoOps, "no-op"), number(s.Unknown))
 	if s.ProbablyNoOps > 0 {
 		text += " (" + count(s.ProbablyNoOps, "probable no-op") + ")"
 	}
+	var rest []string
 	for _, part := range []struct {
 		n    int
 		what string
 	}{{s.Failed, "failed"}, {s.Created, "created"}, {s.Deleted, "deleted"}, {s.Baseline, "first seen"}} {
 		if part.n > 0 {
-			text += ", " + number(part.n) + " " + part.what
+			rest = append(rest, number(part.n)+" "+part.what)
 		}
 	}
-	return text
+	if len(rest) == 0 {
+		return line{toned(strong, text)}
+	}
+	return line{toned(strong, text+","), plain(" " + strings.Join(rest, ", "))}
 }
 
 func (r Report) begin(w words, what string) *document {
 	d := w.begin(what, r.Scope)
-	d.Lead = line{toned(strong, r.Summary.Headline())}
+	d.Lead = r.Summary.headline()
 	if n := r.Summary.Observed; n > 0 {
 		d.text(plain("Beside the writes: " + count(n, "change") + " that no one write explains."))
 	}
@@ -140,7 +146,7 @@ func (f Fleet) layOut(w words) *document {
 	from, to := w.site.page(len(f.Clusters))
 	for _, c := range f.Clusters[from:to] {
 		t.add(append([]span{w.clusterLink(c.ID, names[c.ID]), {}}, counts(c.Summary)...)...)
-		own := where(f.Report.Findings, func(f audit.Finding) bool { return f.Cluster == c.ID })
+		own := where(f.Findings, func(f audit.Finding) bool { return f.Cluster == c.ID })
 		for _, alike := range groupBy(own, func(f audit.Finding) string { return string(f.Severity) }) {
 			badge, cell := toned(severityTones[alike[0].Severity], fmt.Sprintf("%d %s", len(alike), alike[0].Severity)), &t.Rows[len(t.Rows)-1][1]
 			badge.Link = strings.Replace(w.clusterLink(c.ID, "").Link, "/timeline", "/findings", 1)

@@ -43,9 +43,12 @@ func (sel Selection) where() (string, []any) {
 	}
 	// Literals let Postgres plan for the period at hand rather than for any.
 	where := fmt.Sprintf("e.time >= %d AND e.time <= %d", sel.Period.From, sel.Period.To)
+	// Going history by history reads each one's entries in one run, whatever else the store holds.
+	histories := "SELECT id FROM histories"
 	if sel.Histories != nil {
-		where += " AND e.history_id IN (" + historyIDs(sel.Histories) + ")"
+		histories = historyIDs(sel.Histories)
 	}
+	where += " AND e.history_id IN (" + histories + ")"
 	if sel.Verdicts != nil {
 		marks := make([]string, len(sel.Verdicts))
 		for i, verdict := range sel.Verdicts {

@@ -41,16 +41,24 @@ func Name(id string) string { return id[strings.LastIndexByte(id, '/')+1:] }
 // Type returns the lower-cased type, such as microsoft.network/loadbalancers/probes. For an extension
 // resource, such as a role assignment, it is the extension's type.
 func Type(id string) string {
-	parts := strings.Split(strings.ToLower(id), "/")
-	var names []string
-	for i := 1; i+1 < len(parts); i += 2 {
-		if parts[i] == "providers" {
-			names = []string{parts[i+1]}
-		} else if names != nil {
-			names = append(names, parts[i])
+	name := make([]byte, 0, 96)
+	for _, rest, more := strings.Cut(id, "/"); more; {
+		var key, value string
+		if key, rest, more = strings.Cut(rest, "/"); !more {
+			break
+		}
+		if value, rest, more = strings.Cut(rest, "/"); strings.EqualFold(key, "providers") {
+			name = append(name[:0], value...)
+		} else if len(name) > 0 {
+			name = append(append(name, '/'), key...)
 		}
 	}
-	return strings.Join(names, "/")
+	for i, c := range name { // Types are ASCII.
+		if 'A' <= c && c <= 'Z' {
+			name[i] += 'a' - 'A'
+		}
+	}
+	return string(name)
 }
 
 // Extended returns the scope that the last provider in id is attached to: what a role assignment is made on.

@@ -80,7 +80,7 @@ func Parse(text []byte, findingRules []string) (File, error) {
 var (
 	unknownField = regexp.MustCompile(`field (.*) not found in type \S+`)
 	// The library quotes the start of the value, which may be a secret, and names Go's types.
-	wrongType = regexp.MustCompile("(?s)cannot unmarshal .* into (\\[\\]|map|config|string).*")
+	wrongType = regexp.MustCompile(`(?s)cannot unmarshal .* into (\[\]|map|config|string).*`)
 	expected  = map[string]string{"[]": "a list", "map": "keys with values", "config": "keys with values", "string": "a single value"}
 )
 

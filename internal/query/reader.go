@@ -61,11 +61,7 @@ func (s selection) keys() []string {
 	return keys
 }
 
-// in returns the store's selection for a period. Naming no histories lets it use its index on time.
 func (s selection) in(period audit.Interval) storage.Selection {
-	if s.whole {
-		return storage.Selection{Period: period}
-	}
 	return storage.Selection{Period: period, Histories: s.keys()}
 }
 

@@ -136,7 +136,7 @@ func noise(entries []reports.Entry) []reports.Noise {
 			n.Resources = append(n.Resources, e.Resource)
 		}
 		for _, reason := range slices.Concat(e.Suppressed, e.Unknown) {
-			if field := lastName(reason.Path); reason.Reason == cause && field != "" && !slices.Contains(n.Fields, field) {
+			if field := lastName(reason.Path); reason.Reason == cause && cause != diffing.UserRule && field != "" && !slices.Contains(n.Fields, field) {
 				n.Fields = append(n.Fields, field)
 			}
 		}

@@ -48,7 +48,7 @@ func (s *Server) Handler() http.Handler {
 	pages.Handle("GET /timeline", s.handle(s.timeline, "cluster", "resource", "verdict", "since", "until", "timezone", "all"))
 	pages.Handle("GET /search", s.handle(s.search, "path", "actor", "cluster", "verdict", "since", "until", "timezone"))
 	pages.Handle("GET /entries/{id}", s.handle(s.entry))
-	pages.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
+	pages.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) {
 		s.write(w, http.StatusNotFound, reports.Message{Title: "No such page", Text: "The pages are listed above."}, s.Zone, &reports.Site{})
 	})
 	all := http.NewServeMux()

@@ -1,8 +1,8 @@
--- The DuckDB baseline: count the responses in the storage export at $EXPORT whose text, etags aside, is not that of
+-- The DuckDB baseline: count the responses in the storage export at $EXPORT whose JSON, etags aside, is not that of
 -- the resource's previous one. It only hashes: it names no path, and takes every API version's view for a change.
 WITH responses AS (
     SELECT resourceId AS resource, time,
-           hash(regexp_replace(properties.responseBody, '"etag":"W/\\"[0-9a-f-]*\\""', '', 'g')) AS digest
+           hash(regexp_replace(CAST(json(properties.responseBody) AS VARCHAR), '"etag":"W/\\"[0-9a-f-]*\\""', '', 'g')) AS digest
     FROM read_ndjson(getenv('EXPORT'),
                      columns = {resourceId: 'VARCHAR', time: 'VARCHAR', properties: 'STRUCT(responseBody VARCHAR)'})
     WHERE properties.responseBody IS NOT NULL

@@ -26,11 +26,15 @@ func (b *bench) againstPeers() error {
 		return err
 	}
 	defer os.Remove(file)
-	commands := []func() (*exec.Cmd, error){b.importing(file, "week.db"), func() (*exec.Cmd, error) {
-		duckDB := exec.Command("duckdb")
-		duckDB.Stdin, duckDB.Env = strings.NewReader(duckDBBaseline), append(os.Environ(), "EXPORT="+file)
-		return duckDB, nil
-	}}
+	duckDB := func(query string) func() (*exec.Cmd, error) {
+		return func() (*exec.Cmd, error) {
+			command := exec.Command("duckdb")
+			command.Stdin, command.Env = strings.NewReader(query), append(os.Environ(), "EXPORT="+file)
+			return command, nil
+		}
+	}
+	asText := strings.Replace(duckDBBaseline, "json(properties.responseBody)", "properties.responseBody", 1)
+	commands := []func() (*exec.Cmd, error){b.importing(file, "week.db"), duckDB(duckDBBaseline), duckDB(asText)}
 	database, drop := "", func() {}
 	defer func() { drop() }()
 	if b.postgres != "" {
@@ -54,9 +58,10 @@ func (b *bench) againstPeers() error {
 	}
 	fmt.Printf("import of %d writes into SQLite: %s; %d bytes a write\n", b.writes, costs[0], store.Size()/int64(b.writes))
 	fmt.Printf("DuckDB: %s; aksdrift takes %s its time\n", costs[1], costs[0].over(costs[1]))
+	fmt.Printf("DuckDB, not parsing the bodies: %s; aksdrift takes %s its time\n", costs[2], costs[0].over(costs[2]))
 	fmt.Printf("jq: %s; it takes %s aksdrift's time\n", jq, jq.over(costs[0]))
 	if b.postgres != "" {
-		fmt.Printf("import into Postgres: %s; %s SQLite's time\n", costs[2], costs[2].over(costs[0]))
+		fmt.Printf("import into Postgres: %s; %s SQLite's time\n", costs[3], costs[3].over(costs[0]))
 		if err := b.verify(database, fleet); err != nil {
 			return err
 		}

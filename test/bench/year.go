@@ -48,9 +48,11 @@ func (b *bench) dailyWork(dialect, one, all string) error {
 		name string
 		args func(store string) ([]string, error)
 	}{
-		{"the weekly report", func(string) ([]string, error) { return []string{"report", "--since", ago(week)}, nil }},
+		{"the weekly report", func(string) ([]string, error) {
+			return []string{"report", "--since", ago(week), "--until", ago(0)}, nil
+		}},
 		{"one cluster's day", func(string) ([]string, error) {
-			return []string{"timeline", "--cluster", "*07", "--since", ago(24 * time.Hour)}, nil
+			return []string{"timeline", "--cluster", "*07", "--since", ago(24 * time.Hour), "--until", ago(0)}, nil
 		}},
 		{"a scheduled run (an hour's writes)", func(store string) ([]string, error) {
 			file, err := b.write("hour.jsonl", fleet(end.Add(hours[store]), time.Hour))

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
+// NewVersion shows all of a Shop, and OldVersion all but its Channel.
 const (
-	// NewVersion shows all of a Shop, and OldVersion all but its Channel.
 	NewVersion = "2024-09-01"
 	OldVersion = "2022-09-01"
 )
@@ -71,7 +71,7 @@ func (r *randomLog) edit(resource, correlation string) {
 		path, setting = "properties.agentPoolProfiles[0].nodeLabels.team", &r.shop.SystemLabel
 	case r.chance(3):
 		path, setting, value = "properties.autoUpgradeProfile.nodeOSUpgradeChannel", &r.shop.Channel, pick(r, "None", "SecurityPatch")
-	case r.chance(3):
+	case r.chance(2):
 		path, setting, value = "properties.autoScalerProfile.expander", &r.shop.Expander, pick(r, "priority", "least-waste")
 	}
 	if *setting != value && r.chance(2) {

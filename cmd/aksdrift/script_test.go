@@ -1,0 +1,45 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"aksdrift/test/pgtest"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"aksdrift": main}) }
+
+// Each script runs on both dialects, with an empty store in $AKSDRIFT_DB and another in $OTHER.
+func TestScripts(t *testing.T) {
+	examples, err := filepath.Abs("../../examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		testscript.Run(t, testscript.Params{
+			Dir: "testdata/script",
+			Setup: func(env *testscript.Env) error {
+				env.Vars = append(env.Vars, "EXAMPLES="+examples, "AKSDRIFT_DB="+newStore(), "OTHER="+newStore(), "HOME="+env.WorkDir, "COLUMNS=300")
+				return nil
+			},
+			Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		})
+	})
+}
+
+// exits runs aksdrift with the arguments after the first, which is the exit status that it must end with.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	err := ts.Exec("aksdrift", args[1:]...)
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+		status, err = failure.ExitCode(), nil
+	}
+	if ts.Check(err); strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}

@@ -1,0 +1,90 @@
+package storage_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"aksdrift/audit"
+	"aksdrift/internal/armid"
+	"aksdrift/internal/ledger"
+	"aksdrift/storage"
+	"aksdrift/test/pgtest"
+)
+
+func unpacked(t *testing.T, name string) []byte {
+	file, err := os.Open("testdata/format1/" + name + ".gz")
+	must(t, err)
+	defer file.Close()
+	packed, err := gzip.NewReader(file)
+	must(t, err)
+	data, err := io.ReadAll(packed)
+	must(t, err)
+	return data
+}
+
+func TestFormat1OpensWhole(t *testing.T) {
+	for name, restore := range map[string]func(*testing.T) string{
+		"sqlite": func(t *testing.T) string {
+			location := filepath.Join(t.TempDir(), "store.db")
+			must(t, os.WriteFile(location, unpacked(t, "sqlite.db"), 0o600))
+			return location
+		},
+		"postgres": func(t *testing.T) string {
+			location := pgtest.URL(t)
+			must(t, pgtest.Exec(location, string(unpacked(t, "postgres.sql"))))
+			return location
+		},
+		"export": func(t *testing.T) string {
+			var batch audit.Batch
+			for line := range bytes.Lines(unpacked(t, "export.jsonl")) {
+				must(t, batch.AddArchiveLine(line))
+			}
+			location := filepath.Join(t.TempDir(), "store.db")
+			filled(t, location, batch)
+			return location
+		},
+	} {
+		t.Run(name, func(t *testing.T) { readWhole(t, open(t, restore(t), true)) })
+	}
+}
+
+func readWhole(t *testing.T, store *storage.Store) {
+	want, err := os.ReadFile("testdata/format1/entries.txt")
+	must(t, err)
+	same(t, string(want), listEntries(t, store))
+
+	l := ledger.New(store)
+	living, err := l.Living(t.Context())
+	must(t, err)
+	states, err := store.States(t.Context(), living)
+	must(t, err)
+	same(t, 7, len(states))
+
+	var lines bytes.Buffer
+	must(t, store.Export(t.Context(), func(batch audit.Batch) error { return batch.WriteArchive(&lines) }))
+	same(t, bytes.Count(unpacked(t, "export.jsonl"), []byte("\n")), bytes.Count(lines.Bytes(), []byte("\n")))
+
+	// This replays every history from its seal.
+	_, _, err = l.Reaudit(t.Context())
+	must(t, err)
+	same(t, string(want), listEntries(t, store))
+}
+
+func listEntries(t *testing.T, store *storage.Store) string {
+	entries, err := store.Entries(t.Context(), always)
+	must(t, err)
+	var text strings.Builder
+	for _, e := range entries {
+		fmt.Fprintln(&text, e.ID, e.Time, e.Kind, e.Verdict, e.Actor.ID, armid.Name(e.Resource))
+		for _, c := range e.Changes {
+			fmt.Fprintf(&text, "  %s %s>%s\n", c.Path, c.Before, c.After)
+		}
+	}
+	return text.String()
+}
