@@ -1,6 +1,7 @@
 package collector_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +40,15 @@ func TestBadLineCostsOnlyItself(t *testing.T) {
 				mentions(t, got.rejects, bad.cause)
 			}
 		})
+	}
+}
+
+func TestEachOfSeveralBadLinesIsNamed(t *testing.T) {
+	bad := []string{`{"category":`, "\x00\x01\xfe", strings.Repeat(`{"a":`, 1000), "words", strings.Repeat("[", 1000), "\x00", `{"a":[`, "7"}
+	got := importText(t, exportLines(write[:1])+strings.Join(bad, "\n")+"\n"+exportLines(write[1:]))
+	same(t, got.tally, collector.Tally{Files: 1, Events: 3, Rejected: len(bad)})
+	for i := range bad {
+		mentions(t, got.rejects, fmt.Sprintf("line %d", i+2))
 	}
 }
 

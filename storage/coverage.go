@@ -2,14 +2,23 @@ package storage
 
 import (
 	"context"
+	"time"
 
 	"aksdrift/audit"
 )
 
+// snapshotSlack is how far apart snapshots, which are instants, may be without a gap between them. It lets a daily
+// run be a little late.
+const snapshotSlack = 26 * time.Hour
+
 // addCoverage merges an interval with those that it touches, so that a year of runs stays one row.
 func (q *session) addCoverage(c audit.Coverage) {
 	const touching = " FROM coverage WHERE feed = $1 AND scope = $2 AND group_name = $3 AND to_time >= $4 AND from_time <= $5"
-	args := list(string(c.Feed), storable(c.Scope), storable(c.Filter), int64(c.From), int64(c.To))
+	var slack time.Duration
+	if c.Feed == audit.FeedSnapshots || c.Feed == audit.FeedFileSnapshots {
+		slack = snapshotSlack
+	}
+	args := list(string(c.Feed), storable(c.Scope), storable(c.Filter), int64(c.From.Add(-slack)), int64(c.To.Add(slack)))
 	var from, to audit.Time
 	q.each("SELECT from_time, to_time"+touching, args, list(&from, &to), func() { c.From, c.To = min(c.From, from), max(c.To, to) })
 	q.exec("DELETE"+touching, args...)

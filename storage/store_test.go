@@ -78,6 +78,18 @@ func TestCoverageMergesOnlyWhatIsAlike(t *testing.T) {
 	})
 }
 
+func TestRegularSnapshotsAreOneInterval(t *testing.T) {
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		cover := func(i audit.Interval) audit.Coverage {
+			return audit.Coverage{Feed: audit.FeedSnapshots, Scope: scenario.Subscription, Interval: i}
+		}
+		store, _ := filled(t, newStore(), audit.Batch{Coverage: []audit.Coverage{cover(hours(0, 0)), cover(hours(48, 48)), cover(hours(99, 99)), cover(hours(24, 24))}})
+		got, err := store.Coverage(t.Context())
+		must(t, err)
+		same(t, []audit.Coverage{cover(hours(0, 48)), cover(hours(99, 99))}, got)
+	})
+}
+
 func TestAWriteWithNoRecordDependsOnWhatRecordsCover(t *testing.T) {
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
 		var l scenario.Log

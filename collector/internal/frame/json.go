@@ -130,7 +130,9 @@ func (s *jsonScanner) composite(nesting int, record Record) bool {
 			return true
 		case atNewline:
 			s.line++
-			if at.endString() && s.line == record.Line+1 || s.beginsRecord(indent) {
+			// Among JSON lines, a record that has begun in earnest ends with its line.
+			among := s.opening != nil && len(bytes.TrimSpace(held.data)) > 1
+			if (at.endString() || among) && s.line == record.Line+1 || s.beginsRecord(indent) {
 				return s.cut(held.fill(record))
 			}
 			s.indentLine = s.line
