@@ -48,7 +48,7 @@ func TestEachOfSeveralBadLinesIsNamed(t *testing.T) {
 	got := importText(t, exportLines(write[:1])+strings.Join(bad, "\n")+"\n"+exportLines(write[1:]))
 	same(t, got.tally, collector.Tally{Files: 1, Events: 3, Rejected: len(bad)})
 	for i := range bad {
-		mentions(t, got.rejects, fmt.Sprintf("line %d", i+2))
+		mentions(t, got.rejects[i:i+1], fmt.Sprintf("line %d", i+2))
 	}
 }
 
