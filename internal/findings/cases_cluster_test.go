@@ -26,6 +26,7 @@ var clusterCases = []ruleCase{
 	{rule: "identity-removed", why: "from a scale set", play: once(platform, spotSet, set{"identity.userAssignedIdentities[" + identity + "]": nil}),
 		want: says("identity payments left scale set", "AKS service")},
 	{rule: "identity-removed", why: "the cluster's own", play: once(person, shop, set{identityType: "UserAssigned"}), want: says("system-assigned")},
+	{rule: "identity-removed", why: "only the type tells", play: once(person, shop, set{identityType: "UserAssigned"}, set{identityType: "None"}), want: says("x2", "last user-assigned")},
 	{rule: "identity-removed", why: "one more", play: once(platform, spotSet, set{"identity.userAssignedIdentities[" + identity + "2]": obj{}})},
 
 	{rule: "api-server-access-changed", why: "replaced", play: once(person, shop, set{authorizedRanges: []any{"192.0.2.0/24"}}),

@@ -8,6 +8,11 @@ import (
 
 func waits(d time.Duration) func(*scene) { return func(s *scene) { s.wait(d) } }
 
+func stopAndStart(s *scene) {
+	s.act(person, shop, "stop")
+	s.wait(day).act(person, shop, "start")
+}
+
 func denyAt(priority int, more obj) set { return securityRuleNamed("block", "Deny", priority, more) }
 
 var (
@@ -41,10 +46,14 @@ var networkCases = []ruleCase{
 		play: then(inboundEmpties, once(nobody, balancer, memberOf(inbound, spotSet, 0, true)))},
 	{rule: "backend-membership-lost", why: "a scale set's nodes leave one pool only", play: once(nobody, balancer, memberOf(inbound, spotSet, 0, false)),
 		want: says("Every node of scale set aks-spot")},
+	{rule: "backend-membership-lost", why: "the scale set is being deleted",
+		play: then(once(platform, spotSet, set{membership: nil}), func(s *scene) { s.remove(platform, spotSet) })},
 	{rule: "backend-membership-lost", why: "a node goes",
 		play: once(nobody, balancer, merge(memberOf(inbound, spotSet, 0, false), memberOf(outbound, spotSet, 0, false)))},
 	{rule: "backend-membership-lost", why: "the cluster is stopped", play: then(func(s *scene) { s.act(person, shop, "stop") }, inboundEmpties)},
 	{rule: "backend-membership-lost", why: "the stop is seen later", play: then(inboundEmpties, once(nobody, shop, set{"properties.powerState.code": "Stopped"}))},
+	{rule: "backend-membership-lost", why: "the stop shows only as the cluster starts", play: then(stopAndStart, inboundEmpties)},
+	{rule: "backend-membership-lost", why: "still empty long after a start", play: then(stopAndStart, waits(2*lag), inboundEmpties), want: says("open")},
 	{rule: "backend-membership-lost", why: "no rule uses it", from: map[string]set{balancer: without(serviceOn(web))}, play: inboundEmpties},
 	{rule: "backend-membership-lost", why: "its last Service went", also: says("frontend-removed"),
 		play: then(once(provider, balancer, without(serviceOn(web))), once(provider, spotSet, set{membership: nil}))},

@@ -52,6 +52,8 @@ var poolCases = []ruleCase{
 		want: says("gained foo=bar and lost team=pay and tier=gold", "--labels foo=bar team=pay tier=gold")},
 	{rule: "labels-replaced", why: "taints", from: map[string]set{shop: {regular + ".nodeTaints": []any{"a=b:NoSchedule"}}},
 		play: once(nobody, shop, set{regular + ".nodeTaints": []any{"c=d:NoSchedule"}}), want: says("lost a=b:NoSchedule", "writer unknown")},
+	{rule: "labels-replaced", why: "a taint comes and the labels go", want: says("gained a=b:NoSchedule and lost team=pay"),
+		play: once(rancher, shop, set{regular + ".nodeLabels": nil, regular + ".nodeTaints": []any{"a=b:NoSchedule"}})},
 	{rule: "labels-replaced", why: "put back", want: says("resolved x1"), also: says("reverted"),
 		play: once(person, shop, set{regular + ".nodeLabels": obj{"foo": "bar"}}, set{regular + ".nodeLabels": obj{"team": "pay", "tier": "gold"}})},
 	{rule: "labels-replaced", why: "only a removal", play: once(person, shop, set{regular + ".nodeLabels.team": nil, regular + ".nodeLabels.tier": "tin"})},

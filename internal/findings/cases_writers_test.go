@@ -73,6 +73,10 @@ var writerCases = []ruleCase{
 		s.act(provider, spotSet, "delete")
 		s.write(provider, spotSet, nil)
 	})},
+	{rule: "write-loop", why: "the cloud provider follows the nodes",
+		play: repeat(6, time.Minute, then(spotGrows, once(provider, balancer, nil), once(provider, spotSet, set{capacity: 2}), once(provider, balancer, nil)))},
+	{rule: "write-loop", why: "the cloud provider writes more often than nodes come", want: says("load balancer kubernetes"),
+		play: repeat(4, time.Minute, then(spotGrows, once(provider, spotSet, set{capacity: 2}), once(provider, balancer, nil, nil, nil, nil)))},
 	{rule: "write-loop", why: "the autoscaler on a VirtualMachines pool", from: map[string]set{shop: {regular + ".virtualMachinesProfile.scale.manual[D4].count": 2}},
 		play: repeat(12, time.Minute, once(provider, shop+"/agentPools/regular", nil))},
 
@@ -82,6 +86,9 @@ var writerCases = []ruleCase{
 	{rule: "reverted", why: "no writer is known", play: maxCounts(nobody, nobody), want: says("info", "writer unknown")},
 	{rule: "reverted", why: "an application deletes a person's pool", want: says("warning", "agentPoolProfiles[gpu]"),
 		play: then(once(person, shop, poolNamed("gpu", nil)), once(rancher, shop, without(poolNamed("gpu", nil))))},
+	{rule: "reverted", why: "a pool is made anew twice", play: then(
+		once(rancher, shop, set{regular: nil}, poolNamed("regular", obj{"vmSize": "D8"})), waits(2*day),
+		once(rancher, shop, set{regular: nil}, poolNamed("regular", obj{"vmSize": "D16"})))},
 	{rule: "reverted", why: "a third value", play: once(person, shop, set{regular + ".maxCount": 20}, set{regular + ".maxCount": 15})},
 	{rule: "writer-conflict", why: "each undoes the other", play: maxCounts(person, rancher, person),
 		want: says("warning open x2", "oncall@example.com and Rancher")},
@@ -92,6 +99,8 @@ var writerCases = []ruleCase{
 
 	{rule: "manual-edit-in-node-group", why: "a capacity", play: once(person, spotSet, set{capacity: 5}), want: says("sku.capacity from 2 to 5", "oncall@")},
 	{rule: "manual-edit-in-node-group", why: "a managed tag", play: once(person, spotSet, set{"tags.aks-managed-poolName": "x"}), want: says("poolName")},
+	{rule: "manual-edit-in-node-group", why: "a child", play: once(person, routes+"/routes/egress", set{"properties.routes": nil}),
+		want: says("removed routes[egress] from route table"), also: says("route-changed")},
 	{rule: "manual-edit-in-node-group", why: "a deallocation", play: func(s *scene) { s.act(person, spotSet, "deallocate") }, want: says("deallocated")},
 	{rule: "manual-edit-in-node-group", why: "a user's tag", play: once(person, spotSet, set{"tags.team": "b"})},
 	{rule: "manual-edit-in-node-group", why: "the user's own group", play: once(person, firewall, set{"properties.securityRules[office].properties.priority": 210})},

@@ -86,6 +86,16 @@ func (f *facts) stopped(t audit.Time) bool {
 	return false
 }
 
+// starting reports whether a time is within a start of the cluster, and the first news of a resource since the stop.
+func (f *facts) starting(root string, t audit.Time) bool {
+	seen := last(between(f.histories[root], 0, t-1))
+	if seen == nil {
+		return false
+	}
+	power := between(f.power, seen.Time, t)
+	return len(power) > 0 && last(power).Verb() == verbStart && t.Sub(last(power).Time) < lag
+}
+
 // emptied reports whether a scale set is known to have had no nodes at about a time.
 func (f *facts) emptied(scaleSet string, t audit.Time) bool {
 	name := poolOfScaleSet("", scaleSet)

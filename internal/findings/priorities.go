@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -24,14 +25,19 @@ type rankedPattern struct {
 	pattern *regexp.Regexp
 }
 
+const configMapName = "cluster-autoscaler-priority-expander"
+
 // unranked is below every rank: the expander picks such a scale set only when no other fits.
 const unranked = math.MinInt
 
-// ParsePriorities reads the cluster-autoscaler-priority-expander ConfigMap, or its bare priorities.
-func ParsePriorities(text []byte) (Priorities, error) {
-	table, err := parseMapping(string(text))
-	if err != nil {
-		return Priorities{}, err
+// ParsePriorities reads the cluster-autoscaler-priority-expander ConfigMap, alone or among other manifests, or its
+// bare priorities.
+func ParsePriorities(text []byte) (p Priorities, err error) {
+	table := configMapIn(text)
+	if table == nil {
+		if table, err = parseMapping(string(text)); err != nil {
+			return Priorities{}, err
+		}
 	}
 	if data := member(table, "data"); data != nil || member(table, "kind") != nil {
 		embedded := member(data, "priorities")
@@ -42,7 +48,6 @@ func ParsePriorities(text []byte) (Priorities, error) {
 			return Priorities{}, err
 		}
 	}
-	var p Priorities
 	for pair := range slices.Chunk(table.Content, 2) {
 		patterns, err := parseRank(pair[0], pair[1])
 		if err != nil {
@@ -52,6 +57,25 @@ func ParsePriorities(text []byte) (Priorities, error) {
 	}
 	slices.SortStableFunc(p.patterns, func(a, b rankedPattern) int { return cmp.Compare(b.rank, a.rank) })
 	return p, nil
+}
+
+// configMapIn looks for the ConfigMap by its name, through YAML documents and the items of lists.
+func configMapIn(text []byte) *yaml.Node {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if decoder.Decode(&document) != nil {
+			return nil
+		}
+		objects := document.Content
+		if items := member(last(objects), "items"); items != nil {
+			objects = items.Content
+		}
+		for _, object := range objects {
+			if name := member(member(object, "metadata"), "name"); name != nil && name.Value == configMapName && member(object, "data") != nil {
+				return object
+			}
+		}
+	}
 }
 
 func parseMapping(text string) (*yaml.Node, error) {

@@ -31,3 +31,12 @@ func TestBadPrioritiesNameTheirLine(t *testing.T) {
 		}
 	}
 }
+
+func TestTheConfigMapIsFoundAmongOtherManifests(t *testing.T) {
+	const configMap = `{kind: ConfigMap, metadata: {name: ` + configMapName + `}, data: {priorities: "10: [spot]"}}`
+	for _, text := range []string{"---\n---\nkind: Namespace\n---\n" + configMap, "kind: List\nitems:\n- kind: ConfigMap\n- " + configMap} {
+		if p, err := ParsePriorities([]byte(text)); err != nil || p.rank("aks-spot-1-vmss") != 10 {
+			t.Errorf("got %v and %v from:\n%s", p, err, text)
+		}
+	}
+}

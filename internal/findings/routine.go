@@ -27,7 +27,7 @@ var churns = []churn{
 	{"A pool replaced by its like within a day, and a temporary pool that stands in meanwhile", poolRotation},
 	{"A Service's frontend, rules, probes and address coming, or going within a day", serviceParts},
 	{"The cloud provider's security rules following such Services", serviceSecurityRules},
-	{"A scale set joining a backend pool, or leaving one whose last rule has just gone", backendJoins},
+	{"A scale set joining a backend pool, or leaving one as it is deleted or when the last rule there has just gone", backendJoins},
 	{"kops renumbering the same labels", kopsRenumbering},
 }
 

@@ -33,8 +33,9 @@ func scaling(f *facts) []match {
 	capacities := filter(f.all(armid.TypeScaleSet, capacity), func(m match) bool {
 		return !m.by(audit.ActorApp) || !f.fixedSize(m.event.scaleSetPool(), m.time())
 	})
-	machines := filter(f.all(armid.TypeCluster, anyPool+".virtualMachinesProfile.scale.manual[*].count"), func(m match) bool {
-		return !m.blamed() || f.autoscalerWrite(m.event)
+	machines := filter(f.all(armid.TypeCluster, anyCount, anyPool+".virtualMachinesProfile.scale.manual[*].count"), func(m match) bool {
+		ofMachines := len(m.names) > 1 || !f.poolAt(m.names[0], "virtualMachinesProfile", m.time()).IsZero()
+		return ofMachines && (!m.blamed() || f.autoscalerWrite(m.event))
 	})
 	return slices.Concat(counts, capacities, machines, f.all(armid.TypeCluster, anyPool+".virtualMachineNodesStatus"))
 }

@@ -130,7 +130,7 @@ func (f *facts) openings(m match, side diffing.Value) []string {
 
 func backendJoins(f *facts) []match {
 	return filter(f.all(armid.TypeScaleSet, anyMembership), func(m match) bool {
-		return m.added() || f.backendRetired(last(m.names), m)
+		return m.added() || f.backendRetired(last(m.names), m) || f.deletedBetween(m.event.root, m.time(), m.time().Add(lag))
 	})
 }
 

@@ -70,7 +70,8 @@ func renumbering(s *scene) {
 func machineScaling(s *scene) {
 	const pool = shop + "/agentPools/machines"
 	for _, n := range []int{3, 2} {
-		e := s.write(rancher, pool, set{"properties.agentPoolProfiles[machines].virtualMachinesProfile.scale.manual[D4].count": n})
+		e := s.write(rancher, pool, set{"properties.agentPoolProfiles[machines].virtualMachinesProfile.scale.manual[D4].count": n,
+			"properties.agentPoolProfiles[machines].count": n})
 		s.requests[e.ID] = diffing.ParseRequest(pool, []byte(`{"properties": {"virtualMachinesProfile": {"scale": {"manual": [{"size": "D4"}]}}}}`))
 	}
 }

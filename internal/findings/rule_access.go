@@ -14,12 +14,13 @@ import (
 const (
 	authorizedRanges diffing.Path = "properties.apiServerAccessProfile.authorizedIPRanges"
 	identityType     diffing.Path = "identity.type"
+	anyIdentity      diffing.Path = "identity.userAssignedIdentities[*]"
 )
 
 func identityRemoved(f *facts) []hit {
 	var hits []hit
 	for _, kind := range []string{armid.TypeCluster, armid.TypeScaleSet} {
-		for _, m := range f.notable(kind, "identity.userAssignedIdentities[*]", identityType, "properties.identityProfile.*.resourceId") {
+		for _, m := range f.notable(kind, anyIdentity, identityType, "properties.identityProfile.*.resourceId") {
 			identity := departedIdentity(m)
 			if identity == "" {
 				continue
@@ -40,11 +41,17 @@ func identityRemoved(f *facts) []hit {
 
 // departedIdentity names the identity that an edit takes away, if any.
 func departedIdentity(m match) string {
-	system := func(v diffing.Value) bool { return strings.Contains(strings.ToLower(v.Text()), "systemassigned") }
+	lost := func(kind string) bool {
+		return strings.Contains(strings.ToLower(m.Before.Text()), kind) && !strings.Contains(strings.ToLower(m.After.Text()), kind)
+	}
 	switch {
 	case m.Path.Within(identityType):
-		if system(m.Before) && !system(m.After) {
+		if lost("systemassigned") {
 			return "system-assigned identity"
+		}
+		// A change record may tell of the type alone.
+		if lost("userassigned") && len(matching(m.event.edits, anyIdentity)) == 0 {
+			return "last user-assigned identity"
 		}
 	case armid.Is(m.Before.Text()) && !m.removed():
 		return "identity " + armid.Name(m.Before.Text())

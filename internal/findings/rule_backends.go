@@ -84,7 +84,7 @@ func (f *facts) backendLosses() []backendLoss {
 		for edits, backends := range f.rewind(balancer, backendList) {
 			departures := filter(edits, func(m match) bool { return m.removed() && len(m.rest.Steps()) == 3 && membersOf(m) != "" })
 			for _, left := range byEventAndName(departures) {
-				if t := left[0].time(); used(left[0].names[0], t) && !f.stopped(t) && !f.clusterDeleted(t) {
+				if t := left[0].time(); used(left[0].names[0], t) && !f.stopped(t) && !f.starting(balancer, t) && !f.clusterDeleted(t) {
 					losses = append(losses, f.lossesIn(left, backends)...)
 				}
 			}

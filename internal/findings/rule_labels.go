@@ -90,18 +90,21 @@ func labelsReplaced(f *facts) []hit {
 	users := filter(marks(f.notable(armid.TypeCluster, anyLabel, anyTaint)), func(m mark) bool { return !m.system() })
 	var hits []hit
 	missed := map[string]bool{}
-	for _, write := range groupBy(users, func(m mark) string { return m.event.ID + string(m.set()) }) {
+	for _, write := range groupBy(users, func(m mark) string { return m.event.ID + m.names[0] }) {
 		lost := filter(write, func(m mark) bool { return m.removed() && !m.replacedIn(write) })
 		gained := filter(write, func(m mark) bool {
 			// Putting back what was lost is the mending, and no second accident.
 			return m.added() && !missed[keyOf(m.event.root, m.Path)] &&
-				!slices.ContainsFunc(write, func(other mark) bool { return other.removed() && other.key() == m.key() })
+				!slices.ContainsFunc(write, func(other mark) bool { return other.removed() && other.set() == m.set() && other.key() == m.key() })
 		})
-		if len(lost) > 0 && len(gained) > 0 {
-			hits = append(hits, f.setReplaced(gained, lost))
-			for _, m := range lost {
-				missed[keyOf(m.event.root, m.Path)] = true
-			}
+		if len(gained) == 0 {
+			continue
+		}
+		for _, set := range groupBy(lost, mark.set) {
+			hits = append(hits, f.setReplaced(gained, set))
+		}
+		for _, m := range lost {
+			missed[keyOf(m.event.root, m.Path)] = true
 		}
 	}
 	return hits

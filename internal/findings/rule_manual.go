@@ -30,11 +30,15 @@ func manualEditInNodeGroup(f *facts) []hit {
 		if what == "" || !f.inNodeGroup(e.root) {
 			continue
 		}
+		target := e.Resource
+		if len(e.edits) > 0 {
+			target = e.resource() // Paths begin there.
+		}
 		hits = append(hits, hit{
 			resource: e.resource(), events: []*event{e}, next: nodeGroupAdvice,
 			resolved: len(e.edits) > 0 && every(e.edits, f.restored),
 			message: fmt.Sprintf("A person %s %s, in the node resource group (%s). AKS does not support this, and may undo it at any time.",
-				what, named(e.Resource), origin),
+				what, named(target), origin),
 		})
 	}
 	return hits
@@ -46,8 +50,14 @@ func (f *facts) manualEdit(e *event) (what, origin string) {
 	switch {
 	case len(edits) > 0:
 		paths := collect(edits, func(change edit) string { return shortPath(change.Path) })
-		if len(edits) == 1 {
-			paths[0] += " " + edits[0].transition()
+		switch one := edits[0]; {
+		case len(edits) > 1:
+		case one.added() && one.After.Len() > 0:
+			return "added " + paths[0] + " to", one.origin()
+		case one.removed():
+			return "removed " + paths[0] + " from", one.origin()
+		default:
+			paths[0] += " " + one.transition()
 		}
 		return "changed " + listed(paths) + " on", edits[0].origin()
 	case e.Actor.Kind != audit.ActorUser || !e.succeeded() || len(e.edits) > 0:

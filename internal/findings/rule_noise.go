@@ -9,6 +9,7 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/internal/armid"
 )
 
 const (
@@ -16,6 +17,9 @@ const (
 	fewestLoops = 10
 	hastyLoop   = 15 * time.Minute
 )
+
+// nodeCounts are the paths that show nodes coming and going.
+var nodeCounts = append([]diffing.Path{capacity, anyCount}, backendMembers...)
 
 func (f *facts) period() []*event { return f.events[len(f.Earlier):][:len(f.Entries)] }
 
@@ -79,11 +83,13 @@ func writeLoop(f *facts) []hit {
 func (f *facts) idleRuns(history []*event) [][]*event {
 	type writer struct{ actor, resource string }
 	var runs [][]*event
-	open := map[writer]int{}
+	open, lastWrite := map[writer]int{}, map[writer]audit.Time{}
 	for _, e := range history {
 		key := writer{strings.ToLower(e.Actor.ID), strings.ToLower(e.Resource)}
+		resync := f.resync(e, lastWrite[key])
+		lastWrite[key] = e.Time
 		switch {
-		case e.Reason == audit.ReasonPending || e.Reason == audit.ReasonRunning:
+		case e.Reason == audit.ReasonPending || e.Reason == audit.ReasonRunning || resync:
 		case key.actor != "" && idle(e) && !f.autoscalerWrite(e):
 			if _, running := open[key]; !running {
 				open[key], runs = len(runs), append(runs, nil)
@@ -98,6 +104,18 @@ func (f *facts) idleRuns(history []*event) [][]*event {
 		}
 	}
 	return runs
+}
+
+// resync reports whether a write is the cloud provider going over the network once, as it does whenever nodes have
+// come or gone. That changes nothing, since members join through their own interfaces.
+func (f *facts) resync(e *event, previous audit.Time) bool {
+	if previous == 0 || e.Actor.Kind != audit.ActorCluster || e.kind == armid.TypeCluster || e.kind == armid.TypeScaleSet ||
+		e.Verdict == audit.Failed || !idle(e) {
+		return false
+	}
+	return slices.ContainsFunc(between(f.events, previous+1, e.Time), func(other *event) bool {
+		return slices.ContainsFunc(matching(other.edits, nodeCounts...), func(m match) bool { return m.Routine })
+	})
 }
 
 // noOp leaves out the real changes that a user's rule has set aside.

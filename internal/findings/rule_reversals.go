@@ -26,6 +26,7 @@ func (f *facts) tugs() []tug {
 	var all []tug
 	for _, chain := range groupBy(edits, func(e edit) string { return keyOf(e.event.root, e.Path) }) {
 		var t tug
+		chain = withoutReplacements(chain)
 		for i := 1; i < len(chain); i++ {
 			if done, undo := chain[i-1], chain[i]; !done.Routine && !undo.Routine && undoes(undo, done) {
 				if last(t.edits) != done {
@@ -42,6 +43,22 @@ func (f *facts) tugs() []tug {
 		same[0].others = len(same) - 1
 		return same[0]
 	})
+}
+
+// withoutReplacements drops the two steps by which a pool was made anew with other settings. Its absence in between
+// is no value that anybody went back to.
+func withoutReplacements(chain []edit) []edit {
+	var kept []edit
+	for _, e := range chain {
+		m, pool := e.match(anyPool)
+		if gone := last(kept); pool && m.whole() && e.added() && gone.event != nil && gone.removed() &&
+			e.time().Sub(gone.time()) < day && !undoes(e, gone) {
+			kept = kept[:len(kept)-1]
+			continue
+		}
+		kept = append(kept, e)
+	}
+	return kept
 }
 
 // recent leaves out the earlier events that may have gaps between them.
