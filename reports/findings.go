@@ -2,7 +2,9 @@ package reports
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"time"
 
 	"aksdrift/audit"
 	"aksdrift/internal/armid"
@@ -11,6 +13,19 @@ import (
 var severityTones = map[audit.Severity]tone{audit.Critical: critical, audit.Warning: warning, audit.Info: quiet}
 
 const mostCited = 4
+
+var utcMinute = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d UTC`)
+
+// inZone puts the times of a finding's message, which is data and so in UTC, in the zone of those around it.
+func (w words) inZone(message string) string {
+	const layout = "2006-01-02 15:04 MST"
+	return utcMinute.ReplaceAllStringFunc(message, func(text string) string {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t.In(w.zone).Format(layout)
+		}
+		return text
+	})
+}
 
 func (w words) findingItem(f audit.Finding, clusters map[string]string) item {
 	place := resourceName(f.Resource)
@@ -22,7 +37,7 @@ func (w words) findingItem(f audit.Finding, clusters map[string]string) item {
 	}
 	it := item{
 		Head:    line{toned(severityTones[f.Severity], string(f.Severity)), plain(" "), toned(strong, f.Rule), plain(" on " + place), toned(dim, " ("+string(f.Status)+")")},
-		Body:    []line{{plain(f.Message)}},
+		Body:    []line{{plain(w.inZone(f.Message))}},
 		Command: f.Command,
 	}
 	cited := line{toned(dim, "Entries:")}

@@ -62,7 +62,15 @@ func (r *Reader) resource(ctx context.Context, s selection, name string) (string
 			ids = append(ids, id)
 		}
 		for _, cluster := range s.clusters {
-			if id := cluster + "/agentpools/" + strings.ToLower(armid.Name(name)); strings.Contains(name, "/") && named(id) && slices.Contains(ids, cluster) && !slices.Contains(ids, id) {
+			id := cluster + "/agentpools/" + strings.ToLower(armid.Name(name))
+			if !strings.Contains(name, "/") || !named(id) || !slices.Contains(ids, cluster) || slices.Contains(ids, id) {
+				continue
+			}
+			past, err := r.Store.Entries(ctx, storage.Selection{Period: audit.Interval{From: storage.Beginning, To: storage.End}, Histories: []string{cluster}})
+			if err != nil {
+				return "", storage.History{}, err
+			}
+			if slices.ContainsFunc(past, func(e audit.Entry) bool { return concerns(e, id) }) {
 				ids = append(ids, id)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/internal/armid"
 	"aksdrift/internal/config"
 	"aksdrift/reports"
 )
@@ -57,17 +58,22 @@ func (o *opinions) apply(e audit.Entry) audit.Entry {
 }
 
 func (o *opinions) ignores(cluster, resource string, path diffing.Path, actor audit.Actor) bool {
-	// A rule on a pool holds for its paths also where the whole cluster was written or read.
-	if pool, _, ok := path.Match("properties.agentPoolProfiles[*]"); ok {
-		resource = cluster + "/agentPools/" + pool[0]
-	}
+	resource = ownerOf(resource, path)
 	return o.first(o.Ignore, o.ignored, func(r config.Rule) bool { return r.Covers(cluster, resource, path) && r.Admits(actor) })
+}
+
+// ownerOf makes a rule on a pool hold for its paths also where the whole cluster was written or read.
+func ownerOf(resource string, path diffing.Path) string {
+	if pool, _, ok := path.Match("properties.agentPoolProfiles[*]"); ok {
+		return armid.Root(resource) + "/agentPools/" + pool[0]
+	}
+	return resource
 }
 
 // silences is given the actors of the entries that a finding cites, who must all match.
 func (o *opinions) silences(f audit.Finding, actors func() []audit.Actor) bool {
 	return o.first(o.Silence, o.silenced, func(r config.Rule) bool {
-		return (r.Finding == "" || r.Finding == f.Rule) && r.Covers(f.Cluster, f.Resource, f.Path) &&
+		return (r.Finding == "" || r.Finding == f.Rule) && r.Covers(f.Cluster, ownerOf(f.Resource, f.Path), f.Path) &&
 			(r.Actor == "" || !slices.ContainsFunc(actors(), func(a audit.Actor) bool { return !r.Admits(a) }))
 	})
 }

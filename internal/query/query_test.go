@@ -157,10 +157,20 @@ func TestParseTime(t *testing.T) {
 	for text, want := range map[string]string{
 		"2026-03-16": "2026-03-15T23:00:00Z", "2026-03-16 02:10": "2026-03-16T01:10:00Z", "2026-03-16T02:10:00Z": "2026-03-16T02:10:00Z",
 		"02:10": "2026-03-19T01:10:00Z", "23:30": "2026-03-18T22:30:00Z", "36h": "2026-03-17T14:00:00Z", "1d12h": "2026-03-17T14:00:00Z", "1w": "2026-03-12T02:00:00Z",
+		"2026-03-16 02:10 UTC": "2026-03-16T02:10:00Z", "01:10 UTC": "2026-03-19T01:10:00Z",
 		"-1h": "", "7": "", "3/4/2026": "", "99999w": "", "": "",
 	} {
 		if got, err := query.ParseTime(text, now); (err != nil) != (want == "") || err == nil && got.String() != want {
 			t.Errorf("%q: got %v and %v, want %q", text, got, err, want)
 		}
 	}
+}
+
+func TestADeletedPoolKeepsItsName(t *testing.T) {
+	var l scenario.Log
+	l.Read(0, scenario.Cluster, scenario.NewVersion, scenario.Shop{}.JSON(scenario.Cluster))
+	l.Write(time.Hour, scenario.Write{Resource: scenario.Cluster + "/agentPools/old", Verb: "delete"})
+	timeline, err := readerOf(t, &l).Timeline(t.Context(), week, query.Filter{Resource: "shop/old"})
+	must(t, err)
+	shows(t, render(t, timeline, reports.Text), "deleted pool shop/old")
 }

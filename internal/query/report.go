@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/internal/config"
 	"aksdrift/internal/findings"
 	"aksdrift/reports"
 	"aksdrift/storage"
@@ -24,6 +26,11 @@ func (r *Reader) Report(ctx context.Context, scope Scope) (reports.Report, error
 	report := reports.Report{Scope: p.scope, Findings: p.findings(), Noise: noise(p.entries), Activity: activity(p.entries), Unjudged: map[string]int{}}
 	report.Drift, report.Undone = net(p.entries)
 	report.Rules = p.opinions.uses()
+	for _, name := range slices.Sorted(maps.Keys(r.Priorities)) {
+		if p.whole && name != "*" && !slices.ContainsFunc(p.clusters, func(id string) bool { return config.Names(name, id) }) {
+			report.Notes = append(report.Notes, fmt.Sprintf("No cluster is named %q, so its file under priority-expanders was not used.", name))
+		}
+	}
 	clusters := map[string]*reports.Summary{}
 	for _, cluster := range p.clusters {
 		clusters[cluster] = &reports.Summary{}

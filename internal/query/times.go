@@ -41,6 +41,10 @@ func ParseTime(text string, now time.Time) (audit.Time, error) {
 	if text == "now" {
 		return audit.TimeOf(now), nil
 	}
+	// Findings print their times so, and people paste them.
+	if bare, ok := strings.CutSuffix(text, " UTC"); ok {
+		text, now = bare, now.UTC()
+	}
 	if ago, ok := ParseDuration(text); ok {
 		return audit.TimeOf(now.Add(-ago)), nil
 	}
