@@ -52,7 +52,7 @@ var networkCases = []ruleCase{
 		play: once(nobody, balancer, merge(memberOf(inbound, spotSet, 0, false), memberOf(outbound, spotSet, 0, false)))},
 	{rule: "backend-membership-lost", why: "the cluster is stopped", play: then(func(s *scene) { s.act(person, shop, "stop") }, inboundEmpties)},
 	{rule: "backend-membership-lost", why: "the stop is seen later", play: then(inboundEmpties, once(nobody, shop, set{"properties.powerState.code": "Stopped"}))},
-	{rule: "backend-membership-lost", why: "the stop shows only as the cluster starts", play: then(stopAndStart, inboundEmpties)},
+	{rule: "backend-membership-lost", why: "the stop shows only as the cluster starts", play: then(stopAndStart, once(platform, balancer, nil), inboundEmpties)},
 	{rule: "backend-membership-lost", why: "still empty long after a start", play: then(stopAndStart, waits(2*lag), inboundEmpties), want: says("open")},
 	{rule: "backend-membership-lost", why: "no rule uses it", from: map[string]set{balancer: without(serviceOn(web))}, play: inboundEmpties},
 	{rule: "backend-membership-lost", why: "its last Service went", also: says("frontend-removed"),

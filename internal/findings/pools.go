@@ -86,14 +86,12 @@ func (f *facts) stopped(t audit.Time) bool {
 	return false
 }
 
-// starting reports whether a time is within a start of the cluster, and the first news of a resource since the stop.
+// starting reports whether a time is within a start of the cluster, before any other change of a resource was seen.
+// What shows then is still the work of the stop.
 func (f *facts) starting(root string, t audit.Time) bool {
-	seen := last(between(f.histories[root], 0, t-1))
-	if seen == nil {
-		return false
-	}
-	power := between(f.power, seen.Time, t)
-	return len(power) > 0 && last(power).Verb() == verbStart && t.Sub(last(power).Time) < lag
+	start := last(between(f.power, t.Add(-lag), t))
+	return start != nil && start.Verb() == verbStart &&
+		every(between(f.histories[root], start.Time, t-1), func(e *event) bool { return len(e.edits) == 0 })
 }
 
 // emptied reports whether a scale set is known to have had no nodes at about a time.
