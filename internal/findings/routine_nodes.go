@@ -58,7 +58,13 @@ func stopsAndStarts(f *facts) []match {
 	zeroes := filter(f.all(armid.TypeCluster, anyCount), func(m match) bool {
 		return m.Before.Text() == "0" || m.After.Text() == "0"
 	})
-	return append(zeroes, f.all(armid.TypeCluster, "properties.powerState", anyPool+".powerState")...)
+	power := []diffing.Path{"properties.powerState", anyPool + ".powerState"}
+	// A stopped pool may show no limits for its autoscaler, until it is started.
+	limits := filter(f.all(armid.TypeCluster, anyPool+".minCount", anyPool+".maxCount"), func(m match) bool {
+		switching := m.event.Kind == audit.KindAction || len(matching(m.event.edits, power...)) > 0
+		return (m.added() || m.removed()) && switching && f.autoscaled(m.names[0], m.time()) && f.autoscaled(m.names[0], m.time()-1)
+	})
+	return slices.Concat(zeroes, limits, f.all(armid.TypeCluster, power...))
 }
 
 func upgradeSurge(f *facts) []match {

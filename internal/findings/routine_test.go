@@ -40,10 +40,10 @@ func shortLivedService(s *scene) {
 func nightlyStop(s *scene) {
 	counts := func(n int) set { return set{system + ".count": n, regular + ".count": n, spot + ".count": n} }
 	s.act(person, shop, "stop")
-	s.write(nobody, shop, merge(counts(0), set{"properties.powerState.code": "Stopped"}))
+	s.write(nobody, shop, merge(counts(0), set{"properties.powerState.code": "Stopped", spot + ".maxCount": nil}))
 	s.write(nobody, balancer, set{inbound: nil, outbound: nil})
 	s.wait(10*time.Hour).act(person, shop, "start")
-	s.write(nobody, shop, merge(counts(2), set{"properties.powerState.code": "Running"}))
+	s.write(nobody, shop, merge(counts(2), set{"properties.powerState.code": "Running", spot + ".maxCount": 10}))
 	s.write(nobody, balancer, merge(memberOf(inbound, systemSet, 0, true), memberOf(inbound, spotSet, 0, true),
 		memberOf(outbound, systemSet, 0, true), memberOf(outbound, spotSet, 0, true)))
 }

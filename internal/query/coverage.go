@@ -194,12 +194,8 @@ func (r *Reader) Status(ctx context.Context) (reports.Status, error) {
 			status.Sources = append(status.Sources, reports.SourceStatus{Coverage: c})
 			continue
 		}
-		// A snapshot is an instant, so the time between two is no gap.
 		last := &status.Sources[n-1]
-		if c.Feed != audit.FeedSnapshots && c.Feed != audit.FeedFileSnapshots {
-			last.Gaps = append(last.Gaps, audit.Interval{From: last.To, To: c.From})
-		}
-		last.To = c.To
+		last.Gaps, last.To = append(last.Gaps, audit.Interval{From: last.To, To: c.From}), c.To
 	}
 	return status, err
 }
