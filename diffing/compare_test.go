@@ -106,6 +106,9 @@ func TestCompare(t *testing.T) {
 		{"secrets are masked on both sides", cluster(`"windowsProfile":{"adminPassword":"old"}`), cluster(`"windowsProfile":{"adminPassword":"new"}`), "", "? windowsProfile.adminPassword masked"},
 		{"large numbers stay exact", cluster(`"novel":9007199254740992`), cluster(`"novel":9007199254740993`), "", "~ novel 9007199254740992>9007199254740993"},
 		{"items with no key pair by content", cluster(`"novel":[{"a":1},{"a":2}]`), cluster(`"novel":[{"a":3},{"a":1}]`), "", "= novel order;~ novel[0].a 2>3"},
+		{"a preview's property that stable versions send too proves no preview", cluster(`"apiServerAccessProfile":{"enableVnetIntegration":true},"networkProfile":{"networkPlugin":"azure","networkPluginMode":"overlay"}`),
+			cluster(`"apiServerAccessProfile":{"enableVnetIntegration":true},"networkProfile":{"networkPlugin":"azure"}`), "", "? networkProfile.networkPluginMode api-version"},
+		{"the CLI may print the inner type under its own name", pool(`"type":"VirtualMachineScaleSets","count":1`), `{"id":"` + poolID + `","type":"VirtualMachineScaleSets","count":1}`, "", "= properties spelling"},
 		{"the CLI's shape", pool(`"type":"VirtualMachineScaleSets","osDiskSizeGB":128`), `{"id":"` + poolID + `","resourceGroup":"g","typePropertiesType":"VirtualMachineScaleSets","osDiskSizeGb":64,"tags":null}`,
 			"", "= properties spelling;~ osDiskSizeGB 128>64"},
 	} {

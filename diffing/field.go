@@ -60,6 +60,8 @@ const (
 var (
 	// plainField stands for every path that nothing knows.
 	plainField = &field{}
+	// positionField stands for positionMember, which is no part of the resource.
+	positionField = &field{}
 	// userField stands for every path inside users' data, where no name means anything to Azure.
 	userField = &field{userData: exactKeys}
 )
@@ -81,6 +83,9 @@ func (f *field) member(name string) *field {
 	}
 	if f.others != nil {
 		return f.others
+	}
+	if name == positionMember {
+		return positionField
 	}
 	if member := anywhere().named(name); member != nil {
 		return member

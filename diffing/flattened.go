@@ -36,6 +36,11 @@ func (f *field) respelled(name string) *field {
 	return nil
 }
 
+// innerType reports whether a member named type is the properties' own, which a resource type's slash would rule out.
+func innerType(properties *field, member *node) bool {
+	return member.name == "type" && properties.named("type") != nil && !strings.Contains(member.text, "/")
+}
+
 // unflatten restores Resource Manager's shape and spelling, and drops the nulls and resource groups that the CLI adds.
 func unflatten(f *field, n *node) *node {
 	if !n.container() || f.userData != 0 {
@@ -52,7 +57,7 @@ func unflatten(f *field, n *node) *node {
 		if kid.absent() || kid.name == "resourceGroup" && armid.Is(n.member("id").scalar()) {
 			continue
 		}
-		if inner != nil && n.member("properties") == nil && f.respelled(kid.name) == nil && !envelope[kid.name] {
+		if inner != nil && n.member("properties") == nil && (f.respelled(kid.name) == nil && !envelope[kid.name] || innerType(inner, &kid)) {
 			owner, into = inner, &lifted
 			if kid.name == "typePropertiesType" {
 				kid.name = "type"

@@ -172,6 +172,9 @@ func (w *walker) foldItem(list *field, a, b *node, at place) *node {
 			at.child = w.here()
 		}
 		at.born = max(at.born, a.note.born)
+		if moved(a.member(positionMember), b.member(positionMember)) {
+			defer w.doubtOneSided(len(w.result.Changes))
+		}
 		return w.fold(f, a, b, at)
 	case b == nil && !w.seen.cover(at.child, 0):
 		return a
@@ -188,6 +191,20 @@ func (w *walker) foldItem(list *field, a, b *node, at place) *node {
 	return &born
 }
 
+// doubtOneSided is for an item that a record has moved to another index. The record leaves out what the item has in
+// common with the one that was there, so a value on one side only proves nothing.
+func (w *walker) doubtOneSided(from int) {
+	kept := w.result.Changes[:from]
+	for _, c := range w.result.Changes[from:] {
+		if c.Before.IsZero() || c.After.IsZero() {
+			w.result.Unknown = append(w.result.Unknown, Reason{c.Path, Order})
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	w.result.Changes = kept
+}
+
 // lone reports an item that only one side has.
 func (w *walker) lone(f *field, a, b *node, at place) {
 	if item := cmp.Or(a, b); item.hidden() {
@@ -195,6 +212,15 @@ func (w *walker) lone(f *field, a, b *node, at place) {
 	} else if item.absent() {
 		w.suppress(Empty)
 	} else {
-		w.change(f, a, b, at)
+		w.change(f, withoutPosition(a), withoutPosition(b), at)
 	}
+}
+
+func withoutPosition(item *node) *node {
+	if item.member(positionMember) == nil {
+		return item
+	}
+	out := item.clone()
+	out.kids = slices.DeleteFunc(out.kids, func(n node) bool { return n.name == positionMember })
+	return &out
 }

@@ -43,6 +43,9 @@ func (s *State) Apply(resourceID string, edits []Edit, time int64) (*State, Resu
 	editor{root: s.kind.root, indexed: whole}.edit(&after, edits, newValue)
 
 	seen := lenses{s.kind.recordLens(time, fromRecord)}
+	// Resource Graph also reads while Azure works. The record must say so itself, as the known state may be stale.
+	progress := after.dotted("properties.provisioningState")
+	seen[0].early = !terminal(progress) && !sameJSON(progress, before.dotted("properties.provisioningState"))
 	w := newWalker(known, seen)
 	next := &State{kind: s.kind, root: w.fold(s.kind.root, &before, &after, place{}), lenses: s.lenses.with(seen)}
 	next.forgetRemovedChildren()
@@ -78,7 +81,11 @@ const erased = "erased"
 func (e editor) edit(root *node, edits []Edit, side func(Edit) *string) {
 	for _, edit := range edits {
 		f, n := e.root, root
-		for _, step := range recordSteps(e.root, edit.Path) {
+		steps := recordSteps(e.root, edit.Path)
+		if len(steps) > 0 {
+			steps[len(steps)-1].value = cmp.Or(edit.Previous, edit.New)
+		}
+		for _, step := range steps {
 			f, n = e.enter(f, n, step)
 			if n == nil {
 				break
@@ -93,8 +100,10 @@ func (e editor) edit(root *node, edits []Edit, side func(Edit) *string) {
 	e.sweep(root)
 }
 
-// addsItem reports whether an edit gives a list item its name, so that the item was not there before.
-func (editor) addsItem(edit Edit) bool { return strings.HasSuffix(edit.Path, "].name") }
+// addsItem reports whether an edit gives a list item its name or ID, so that the item was not there before.
+func (editor) addsItem(edit Edit) bool {
+	return strings.HasSuffix(edit.Path, "].name") || strings.HasSuffix(edit.Path, "].id")
+}
 
 // maxIndex keeps a wild index from filling memory.
 const maxIndex = 10_000
@@ -108,7 +117,10 @@ func (e editor) enter(f *field, n *node, step recordStep) (*field, *node) {
 			n.kind = kindArray
 		}
 	}
-	if step.index >= 0 && list && (e.indexed || f.items().shape != kindObject) {
+	if step.index >= 0 && list && !e.indexed {
+		return f.items(), itemOfPart(n, step)
+	}
+	if step.index >= 0 && list {
 		if step.index > maxIndex {
 			return nil, nil
 		}
@@ -122,20 +134,37 @@ func (e editor) enter(f *field, n *node, step recordStep) (*field, *node) {
 		kid := node{name: step.name}
 		if list {
 			kid = node{kind: kindObject, kids: []node{{name: "name", kind: kindString, text: step.name}}}
-			if step.index >= 0 {
-				kid.kids[0].name = positionMember
-			}
 		}
 		i, n.kids = len(n.kids), append(n.kids, kid)
 	}
 	return f.under(n, step.name), &n.kids[i]
 }
 
-// sweep drops what was erased, the containers that this empties, and items that lose their name. It reports
+// itemOfPart finds or adds an item in a list of which only records have told. The items before it may be missing,
+// so a plain value is found by its text, and an object by the index that it carries.
+func itemOfPart(list *node, step recordStep) *node {
+	wanted := node{kind: kindObject, kids: []node{{name: positionMember, kind: kindString, text: step.name}}}
+	found := func(n node) bool { return n.member(positionMember).scalar() == step.name }
+	if step.value != nil {
+		wanted, found = node{}, func(n node) bool { return !n.absent() && strings.EqualFold(n.text, *step.value) }
+	}
+	i := slices.IndexFunc(list.kids, found)
+	if i < 0 {
+		i, list.kids = len(list.kids), append(list.kids, wanted)
+	}
+	return &list.kids[i]
+}
+
+func (n *node) erased() bool { return n != nil && n.absent() && n.text == erased }
+
+// sweep drops what was erased, the containers that this empties, and items that lose their name or ID. It reports
 // whether n itself is to go.
 func (e editor) sweep(n *node) bool {
-	if name := n.member("name"); !n.container() || n.name == "" && name != nil && name.absent() && name.text == erased {
-		return n.container() || n.absent() && n.text == erased
+	if !n.container() {
+		return n.erased()
+	}
+	if name := n.member("name"); n.name == "" && (name.erased() || name == nil && n.member(positionMember) != nil && n.member("id").erased()) {
+		return true
 	}
 	kept := n.kids[:0]
 	for i := range n.kids {
@@ -179,7 +208,8 @@ func typed(f *field, old *node, text *string, truncated bool) node {
 type recordStep struct {
 	name      string
 	bracketed bool
-	index     int // -1 unless the step is a bare number in brackets
+	index     int     // -1 unless the step is a bare number in brackets
+	value     *string // on the last step: the previous value, or else the new one
 }
 
 // recordSteps splits a record's path. Keys of maps are not quoted there and may hold dots, so the fields guide it.

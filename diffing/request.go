@@ -73,6 +73,17 @@ func (s *State) HasLateSettings() bool {
 	return slices.ContainsFunc(s.kind.root.member("properties").distinctMembers(), func(f *field) bool { return f.late == lateSetting })
 }
 
+// FilledLate reports whether Azure sets the value at a path as it works, so that a response may show the former one.
+func (s *State) FilledLate(path Path) bool {
+	f := s.kind.root
+	for _, step := range path.Steps() {
+		if f = f.under(nil, step); f.late == lateFilled {
+			return true
+		}
+	}
+	return false
+}
+
 // The conditions of a selfMoving rule; any other names a sibling that must be set.
 const (
 	always      = "always"

@@ -177,10 +177,10 @@ func (s *State) Get(path Path) Value {
 	return Value{s.root, s.kind.root}.Get(path)
 }
 
-// Knows reports whether a document has shown the resource, or the child at a path, so that there is something to
-// compare with. What change records tell does not count.
-func (s *State) Knows(child Path) bool {
-	return s != nil && slices.ContainsFunc(s.lenses, func(l lens) bool { return l.origin == fromDocument && l.covers(child) })
+// Knows reports whether a document has shown the resource, or the child that a path lies in, so that there is
+// something to compare with. What change records tell does not count.
+func (s *State) Knows(path Path) bool {
+	return s != nil && slices.ContainsFunc(s.lenses, func(l lens) bool { return l.origin == fromDocument && path.Within(l.scope) })
 }
 
 // Settled reports whether Azure has finished working on the resource, and on the child at a path if one is given.
@@ -192,6 +192,12 @@ func (s *State) Settled(child Path) bool {
 		}
 	}
 	return true
+}
+
+// Deleting reports whether Azure is removing the child at a path.
+func (s *State) Deleting(child Path) bool {
+	item := s.Get(child)
+	return strings.EqualFold(item.Get("provisioningState").Text()+item.Get("properties.provisioningState").Text(), "Deleting")
 }
 
 // References returns the IDs of the other resources that s names, lower-cased and in order.

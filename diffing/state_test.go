@@ -101,6 +101,30 @@ func TestApply(t *testing.T) {
 	}
 }
 
+func TestApplyWithNoDocument(t *testing.T) {
+	const pools, taints = "properties.agentPoolProfiles", `properties.agentPoolProfiles["a"].nodeTaints`
+	for why, c := range map[string]struct {
+		edits []diffing.Edit
+		want  []string
+	}{
+		"a later value goes": {edits(taints+"[1]", "y", ""), []string{`~ agentPoolProfiles[a].nodeTaints[y] "y">`}},
+		"a later value is replaced": {edits(taints+"[2]", "y", "z"),
+			[]string{`~ agentPoolProfiles[a].nodeTaints[y] "y">`, `~ agentPoolProfiles[a].nodeTaints[z] >"z"`}},
+		"values shift": {edits(taints+"[1]", "x", "y", taints+"[2]", "y", ""), []string{`~ agentPoolProfiles[a].nodeTaints[x] "x">`}},
+		"items swap": {edits(pools+"[0].name", "a", "b", pools+"[0].vmSize", "x", "y", pools+"[1].name", "b", "a", pools+"[1].vmSize", "y", "x"),
+			[]string{"= agentPoolProfiles order"}},
+		"a new item is one change": {edits(pools+"[2].name", "", "b", pools+"[2].vmSize", "", "x"), []string{`~ agentPoolProfiles[b] >{"name":"b","vmSize":"x"}`}},
+		"a shifted item loses nothing": {edits(pools+"[0].name", "a", "b", pools+"[1].name", "b", "", pools+"[1].vmSize", "x", ""),
+			[]string{"? agentPoolProfiles[b].vmSize order", `~ agentPoolProfiles[a] {"name":"a"}>`}},
+		"a reference goes": {edits("properties.novel[3].id", "x", ""), []string{`~ novel[x] {"id":"x"}>`}},
+	} {
+		t.Run(why, func(t *testing.T) {
+			_, result := (*diffing.State)(nil).Apply(clusterID, c.edits, 1)
+			expect(t, result, c.want...)
+		})
+	}
+}
+
 func TestNet(t *testing.T) {
 	states := []string{`{"name":"a","count":1}`, `{"name":"a","count":2},{"name":"b","count":1}`, `{"name":"a","count":1},{"name":"b","count":7}`}
 	var state *diffing.State

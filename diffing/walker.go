@@ -51,6 +51,8 @@ func (w *walker) fold(f *field, a, b *node, at place) *node {
 		return a
 	case a == nil && !w.known.cover(at.child, at.born):
 		return b
+	case f == positionField:
+		return b
 	case f.noise != "":
 		if !sameJSON(a, b) {
 			w.suppress(f.noise)

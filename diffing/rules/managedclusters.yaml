@@ -100,6 +100,9 @@ synonyms:
 aliases:
   properties.kubernetesVersion: currentKubernetesVersion
 
+sentEarly:
+  - properties.currentKubernetesVersion
+  - properties.apiServerAccessProfile.{enableVnetIntegration,subnetId}
 erratic:
   - properties.controlPlanePluginProfiles
   # Versions that do not know overlay networking leave its range out.

@@ -14,3 +14,4 @@ selfMoving:
 
 sentEarly:
   - properties.{disablePeeringRoute,resourceGuid}
+  - properties.routes[].properties.hasBgpOverride
