@@ -27,7 +27,7 @@ func (j *judge) blame(result diffing.Result, at sighting) {
 		if writer != nil && !writer.scope.Overlaps(c.Path) {
 			writer = nil
 		}
-		if len(touching) == 1 && touching[0].creditable() && !contradicts(touching[0].write, c, at) {
+		if len(touching) == 1 && (touching[0].creditable() || touching[0].awaits(c.Path)) && !contradicts(touching[0].write, c, at) {
 			writer = touching[0].write
 		}
 		switch {
@@ -39,8 +39,15 @@ func (j *judge) blame(result diffing.Result, at sighting) {
 			candidates = touching.addIDs(judged.addIDs(candidates))
 		default:
 			credits[writer] = append(credits[writer], c)
+			if j.State.FilledLate(c.Path) {
+				// An earlier write that no read has followed may have left its own effect for this view to show.
+				touching = append(j.Recent.where(func(s *suspect) bool { return s.Standing == likely && !s.Read && s.Scope.Overlaps(c.Path) }), touching...)
+			}
 			if len(touching) > 1 {
-				writer.shared, writer.entry.Candidates = append(writer.shared, c.Path), touching.addIDs(writer.entry.Candidates)
+				writer.shared = append(writer.shared, c.Path)
+			}
+			if len(touching) > 1 || c.LastSeen != 0 {
+				writer.entry.Candidates = touching.addIDs(writer.entry.Candidates)
 			}
 		}
 	}

@@ -59,11 +59,31 @@ func (j *judge) episode(w *write) (steps []*step, decided bool) {
 		}
 		if steps = append(steps, s); ownRecord || s.time < w.end {
 			running = len(steps)
-		} else if view := j.bodies.read(s); view != nil && w.scope.Within(s.scope()) && view.Settled(w.scope) {
+		} else if j.decides(s, w) {
 			return steps, true
 		}
 	}
 	return steps[:running], false
+}
+
+// decides reports whether a step is a settled read of all that a write addressed.
+func (j *judge) decides(s *step, w *write) bool {
+	view := j.bodies.read(s)
+	return view != nil && s.time >= w.end && w.scope.Within(s.scope()) && view.Settled(w.scope)
+}
+
+// decidedLater reports whether a write's deciding read lies beyond a change record that is not its own. The record
+// has to be judged first, so the write waits for that read as one without a body does.
+func (j *judge) decidedLater(w *write) bool {
+	for _, s := range j.ahead() {
+		if s.time.Sub(w.end) > settleWindow || s.beginsWrite() || s.kind == stepRemove || s.endsLife() {
+			break
+		}
+		if j.decides(s, w) {
+			return true
+		}
+	}
+	return false
 }
 
 // decide judges a write by its response and what follows, against the state before it.
@@ -74,7 +94,9 @@ func (j *judge) decide(w *write, response *diffing.State) {
 	steps, decided := j.episode(w)
 	seen := sighting{w.entry.Resource, w.entry.Time, w.entry.APIVersion, w}
 	for _, s := range steps {
-		j.mark(s)
+		if j.mark(s); !decided && j.stale(s, result.Changes) {
+			continue
+		}
 		result = j.refine(result, s)
 		if seen.time = s.time; s.kind == stepRead && len(s.read.Resource) <= len(seen.resource) {
 			seen.resource = s.read.Resource
@@ -103,10 +125,24 @@ func (j *judge) decide(w *write, response *diffing.State) {
 	if decided {
 		last := steps[len(steps)-1]
 		j.settle(last, j.bodies.read(last), result)
+	} else if decided = j.decidedLater(w); decided {
+		j.Recent[len(j.Recent)-1].Standing = unseen
 	}
 	if len(w.changes) == 0 && w.entry.Verdict == "" {
 		j.doubtNoOp(w, response, decided)
 	}
+}
+
+// stale reports whether a read taken while a write runs still shows a value that its response has replaced.
+func (j *judge) stale(s *step, answered []diffing.Change) bool {
+	view := j.bodies.read(s)
+	if view == nil || len(answered) == 0 {
+		return false
+	}
+	_, result := j.State.Fold(view)
+	return slices.ContainsFunc(result.Changes, func(c diffing.Change) bool {
+		return slices.ContainsFunc(answered, func(own diffing.Change) bool { return own.Path == c.Path && own.Before.Equal(c.After) })
+	})
 }
 
 // refine takes one more step of an episode into the state, and merges its reasons with those so far.
@@ -132,6 +168,8 @@ func (j *judge) supersede(w *write) {
 		case s.Standing == cleared:
 		case s.write == w:
 			s.Standing = likely
+		case s.Standing == partial && len(w.changes) == 0 && s.Scope.Within(w.scope):
+			s.Standing = likely // A response may be stale, so the next difference may still be the failed write's.
 		case s.Scope.Within(w.scope) && (s.Standing == likely || s.Over <= w.end):
 			s.Standing = cleared
 		}
@@ -167,7 +205,7 @@ func (j *judge) remove(w *write) {
 	w.credit(result.Changes)
 	for i := range j.Recent {
 		if s := &j.Recent[i]; s.Scope.Within(w.scope) {
-			s.Standing = cleared
+			s.Standing, s.Removed = cleared, s.write == w
 		}
 	}
 }

@@ -121,6 +121,27 @@ func TestWritesWithBodies(t *testing.T) {
 			l.Write(hour, failed)
 			read(l, day, shop{Owner: "red"})
 		}, []string{"observed shop baseline", "write shop failed", "observed shop changed owner=->red ?1"}},
+		{"a failed write is still a candidate after a response that shows nothing", "", func(l *log) {
+			read(l, 0, shop{})
+			l.Write(hour, write{Resource: cluster, Error: "Conflict"})
+			l.Write(2*hour, respond(cluster, shop{}))
+			read(l, day, shop{Owner: "red"})
+		}, []string{"observed shop baseline", "write shop failed", "write shop no-op", "observed shop changed owner=->red ?1 ?2"}},
+		{"a change behind a read of an old version names its one write", balancer, func(l *log) {
+			probe(l, 0, "2024-01-01", up)
+			l.Read(2*hour, balancer, "2022-09-01", scenario.Probe(`"port":80`))
+			probe(l, 4*hour, "2024-01-01", down)
+		}, []string{"write kubernetes baseline", "write kubernetes changed noHealthyBackendsBehavior=AllProbedUp>AllProbedDown ?1"}},
+		{"a stale read while a write runs does not undo its response", "", func(l *log) {
+			read(l, 0, shop{})
+			l.Write(hour, respond(cluster, shop{Owner: "red"}))
+			read(l, hour+minute/2, shop{Working: "Updating"})
+		}, []string{"observed shop baseline", "write shop changed owner=->red"}},
+		{"what Azure fills in may be the effect of the write before", "", func(l *log) {
+			for i, id := range []string{"one", "one", "two"} {
+				l.Write(time.Duration(i)*hour, write{Resource: cluster, Response: `{"properties":{"identityProfile":{"kubeletidentity":{"objectId":"` + id + `"}}}}`})
+			}
+		}, []string{"write shop baseline", "write shop no-op", "write shop changed objectId=one>two ?1 ?2"}},
 		{"the first settled read outranks a stale response", "", func(l *log) {
 			read(l, 0, shop{})
 			l.Write(hour, respond(cluster, shop{}))
@@ -131,6 +152,16 @@ func TestWritesWithBodies(t *testing.T) {
 			l.Write(hour, respond(cluster, shop{}))
 			read(l, 3*hour, shop{Owner: "red"})
 		}, []string{"observed shop baseline", "write shop no-op", "observed shop changed owner=->red ?1"}},
+		{"a cluster's first response is compared with a pool that is known", "", func(l *log) {
+			l.Write(0, respond(spot, shop{SpotLabel: "red"}))
+			l.Write(hour, respond(cluster, shop{}))
+		}, []string{"write spot baseline", "write shop changed team=red>-"}},
+		{"another's record does not part a write from its read", "", func(l *log) {
+			read(l, 0, shop{Nodes: 1})
+			l.Write(hour, respond(cluster, shop{Nodes: 1}))
+			l.Record(hour+20*minute, cluster, "", "properties.agentPoolProfiles[1].count", "1", "2")
+			read(l, hour+30*minute, shop{Nodes: 2, Owner: "red"})
+		}, []string{"observed shop baseline", "write shop changed owner=->red", "observed shop changed count=1>2"}},
 		{"a write on a pool is not blamed for the cluster or the autoscaler", "", func(l *log) {
 			read(l, 0, shop{Nodes: 2})
 			l.Write(hour, respond(spot, shop{Nodes: 5, SpotLabel: "red"}))
@@ -241,6 +272,37 @@ func TestChangeRecords(t *testing.T) {
 			l.Write(hour+minute, write{Resource: cluster})
 			l.Record(hour+3*minute, cluster, "", spotLabel, "", "red")
 		}, []string{"observed shop baseline", "write spot unknown:several-writes", "write shop unknown:several-writes", "observed shop changed team=->red ?1 ?2"}},
+		{"a repeat after the next change undoes nothing", "", func(l *log) {
+			read(l, 0, shop{})
+			l.Record(hour+minute, cluster, l.Write(hour, write{Resource: spot}), spotLabel, "", "red")
+			l.Record(hour+5*minute, cluster, l.Write(hour+4*minute, write{Resource: spot}), spotLabel, "red", "blue")
+			l.Record(hour+11*minute, cluster, "", spotLabel, "", "red")
+		}, []string{"observed shop baseline", "write spot changed team=->red", "write spot changed team=red>blue"}},
+		{"a change that is undone and made again is no repeat", "", func(l *log) {
+			read(l, 0, shop{})
+			l.Record(hour, cluster, "", spotLabel, "", "red")
+			l.Record(hour+minute, cluster, "", spotLabel, "red", "")
+			l.Record(hour+2*minute, cluster, "", spotLabel, "", "red")
+		}, []string{"observed shop baseline", "observed shop changed team=->red", "observed shop changed team=red>-", "observed shop changed team=->red"}},
+		{"a pool's write is not blamed for the rest of its record", "", func(l *log) {
+			read(l, 0, shop{})
+			l.Record(hour+minute, cluster, l.Write(hour, write{Resource: spot}), spotLabel, "", "red", "tags.owner", "", "blue")
+		}, []string{"observed shop baseline", "write spot changed team=->red", "observed shop changed owner=->blue ?1"}},
+		{"another pool's record proves no no-op", "", func(l *log) {
+			read(l, 0, shop{Nodes: 1})
+			l.Write(hour, write{Resource: system})
+			l.Record(hour+2*minute, cluster, "", "properties.agentPoolProfiles[1].count", "1", "2")
+		}, []string{"observed shop baseline", "write system unknown:no-body", "observed shop changed count=1>2"}},
+		{"the first read confirms a write's null", "", func(l *log) {
+			l.Record(minute, cluster, l.Write(0, write{Resource: cluster}), "properties.autoUpgradeProfile.nodeOSUpgradeChannel", "SecurityPatch", "")
+			read(l, day, shop{})
+		}, []string{"write shop changed nodeOSUpgradeChannel=SecurityPatch>- ?0", "observed shop baseline"}},
+		{"what a record loses while Azure works is no change", "", func(l *log) {
+			const state, expander = "properties.provisioningState", "properties.autoScalerProfile.expander"
+			read(l, 0, shop{Expander: "priority"})
+			l.Record(hour, cluster, "", state, "Succeeded", "Updating", expander, "priority", "")
+			l.Record(hour+5*minute, cluster, "", state, "Updating", "Succeeded", expander, "", "priority")
+		}, []string{"observed shop baseline"}},
 		{"states outrank a record's silence", "", func(l *log) {
 			read(l, 0, shop{})
 			id := l.Write(hour, write{Resource: cluster})
@@ -307,6 +369,12 @@ func TestLives(t *testing.T) {
 			l.Write(2*hour, write{Resource: spot, Code: 201})
 			read(l, 3*hour, shop{})
 		}, []string{"observed shop baseline", "write spot deleted spot=spot>-", "write spot created spot=->spot"}},
+		{"a deleted pool that a read still shows as being deleted is not back", "", func(l *log) {
+			read(l, 0, shop{})
+			l.Write(hour, write{Resource: spot, Verb: "delete"})
+			read(l, hour+2*minute, shop{Working: "Deleting"})
+			l.Read(hour+3*minute, spot, version, shop{Working: "Deleting"}.JSON(spot))
+		}, []string{"observed shop baseline", "write spot deleted spot=spot>-"}},
 		{"a failed delete removes nothing", "", func(l *log) {
 			read(l, 0, shop{})
 			l.Write(hour, write{Resource: cluster, Verb: "delete", Error: "ScopeLocked"})

@@ -103,8 +103,8 @@ func recordSteps(records []Record, writes []*write) []*step {
 	var steps []*step
 	for i := range sorted {
 		r := &sorted[i]
-		if n := len(steps); n > 0 && repeats(r, steps[n-1].record) {
-			steps[n-1].repeats = append(steps[n-1].repeats, r)
+		if first := repeated(r, steps); first != nil {
+			first.repeats = append(first.repeats, r)
 			continue
 		}
 		s := &step{kind: stepRecord, time: r.Time, record: r, owners: ownersOf(r, writes)}
@@ -120,9 +120,32 @@ func recordSteps(records []Record, writes []*write) []*step {
 	return steps
 }
 
-func repeats(r, previous *Record) bool {
-	return r.Time.Sub(previous.Time) <= repeatWindow && r.content() == previous.content() &&
-		(r.Correlation == "" || r.Correlation == previous.Correlation)
+// repeated returns the step whose record r only repeats. There is none once a path has gone back to the value that
+// r starts from, since r then tells of a new change.
+func repeated(r *Record, steps []*step) *step {
+	content := r.content()
+	for _, s := range slices.Backward(steps) {
+		switch earlier := s.record; {
+		case r.Time.Sub(earlier.Time) > repeatWindow:
+			return nil
+		case (r.Correlation == "" || r.Correlation == earlier.Correlation) && earlier.content() == content:
+			return s
+		case earlier.Type != RecordUpdate || r.Type != RecordUpdate || leadsTo(earlier, r):
+			return nil
+		}
+	}
+	return nil
+}
+
+func leadsTo(earlier, r *Record) bool {
+	return slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool {
+		i, found := slices.BinarySearchFunc(earlier.Edits, e.Path, func(edit diffing.Edit, path string) int { return strings.Compare(edit.Path, path) })
+		if !found {
+			return false
+		}
+		left := earlier.Edits[i].New
+		return left == e.Previous || left != nil && e.Previous != nil && *left == *e.Previous
+	})
 }
 
 // ownersOf returns the write with a record's correlation ID or, where it has none, those running or just ended.

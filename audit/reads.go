@@ -17,6 +17,12 @@ func (j *judge) read(s *step) {
 	if view == nil || j.Gone && len(j.Recent) == 0 && !view.Settled("") {
 		return // Listings lag, and still show a deleted resource as being deleted.
 	}
+	for _, child := range j.lingering(view, s.time) {
+		if scope != "" {
+			return
+		}
+		view, _ = view.Without(child)
+	}
 	j.takeRecordsShownBy(s, view)
 	j.seed()
 	before := j.State
@@ -36,6 +42,18 @@ func (j *judge) read(s *step) {
 	}
 	j.blame(result, sighting{resource: s.read.Resource, time: s.time, apiVersion: s.apiVersion})
 	j.settle(s, view, result)
+}
+
+// lingering returns the children that were just deleted, and that a view still shows as being deleted.
+func (j *judge) lingering(view *diffing.State, at Time) []diffing.Path {
+	var children []diffing.Path
+	for i, s := range j.Recent {
+		if s.Removed && at.Sub(s.Over) <= settleWindow && view.Deleting(s.Scope) &&
+			!slices.ContainsFunc(j.Recent[i+1:], func(later suspect) bool { return later.Scope.Within(s.Scope) }) {
+			children = append(children, s.Scope)
+		}
+	}
+	return children
 }
 
 // takeRecordsShownBy takes first the change records that lag just behind a read which already shows their values,

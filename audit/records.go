@@ -73,10 +73,17 @@ func (j *judge) update(s *step, at Time) {
 		switch {
 		case j.movesByItself(c, owner):
 			others = append(others, c)
-		case owner != nil && (s.record.Correlation != "" || mayTouchAny(owner, []diffing.Change{c})):
+		case owner != nil && mayTouchAny(owner, []diffing.Change{c}):
 			own = append(own, c)
 		default:
 			others, candidates = append(others, c), j.candidatesFor(s.record, owners, c, candidates)
+		}
+	}
+	if owner != nil && s.record.Correlation == "" && len(result.Changes) > 0 && !mayTouchAny(owner, result.Changes) {
+		owner = nil // Only its time ties the record to the write, of whose own child it says nothing.
+	} else {
+		for _, w := range s.owners {
+			w.mayBeRecorded = true
 		}
 	}
 	if owner != nil && (owner.entry.Verdict != Created || owner.knew) {
@@ -104,7 +111,7 @@ func (j *judge) overtaken(w *write, s *step) bool {
 
 func (j *judge) candidatesFor(r *Record, owners []*write, c diffing.Change, ids []string) []string {
 	for _, w := range owners {
-		if (len(owners) > 1 || w.failed) && !slices.Contains(ids, w.entry.ID) {
+		if (len(owners) > 1 || w.failed || r.Correlation != "") && !slices.Contains(ids, w.entry.ID) {
 			ids = append(ids, w.entry.ID)
 		}
 	}

@@ -35,6 +35,8 @@ type suspect struct {
 	Read bool `json:"read,omitempty"`
 	// Made tells that the write created the resource, so that its first state is no news.
 	Made bool `json:"made,omitempty"`
+	// Removed tells that the write deleted its child, which reads may go on showing for a while.
+	Removed bool `json:"removed,omitempty"`
 
 	write *write // nil once its entry is behind a checkpoint
 }
@@ -46,6 +48,12 @@ func (s *suspect) open() bool { return s.Standing <= partial }
 // creditable reports whether a difference that only this write can have made counts as its own.
 func (s *suspect) creditable() bool {
 	return s.Standing == unseen && !s.Shadowed && s.write != nil && s.write.knew
+}
+
+// awaits reports whether the write's own change record told of a path in a way that only a read can confirm.
+func (s *suspect) awaits(path diffing.Path) bool {
+	return s.Standing == unseen && !s.Shadowed && s.write != nil &&
+		slices.ContainsFunc(s.write.entry.Unknown, func(r diffing.Reason) bool { return r.Path.Overlaps(path) })
 }
 
 // creditableDelete reports whether the write is a delete that has yet to take effect.
@@ -99,5 +107,5 @@ func (list suspects) addIDs(ids []string) []string {
 
 // awaitsVerdict reports whether a later read, however late, could still change some write's entry.
 func (list suspects) awaitsVerdict() bool {
-	return slices.ContainsFunc(list, func(s suspect) bool { return s.creditable() || s.creditableDelete() })
+	return slices.ContainsFunc(list, func(s suspect) bool { return s.creditable() || s.creditableDelete() || s.awaits("") })
 }

@@ -31,9 +31,10 @@ type write struct {
 	request       *diffing.Body
 	caller        Caller
 
-	hasRecords bool
-	knew       bool // there was a state to compare with when it began
-	compared   bool // all that can be seen of its effect has been
+	hasRecords    bool
+	mayBeRecorded bool // one of them may tell of its effect
+	knew          bool // there was a state to compare with when it began
+	compared      bool // all that can be seen of its effect has been
 	// shown is the state that its response left, kept where its records may come later.
 	shown   *diffing.State
 	changes []diffing.Change
@@ -195,7 +196,7 @@ func (w *write) conclude() Entry {
 		e.Verdict = NoOp
 	case !w.ended && w.rows[0].Status != "":
 		e.Verdict, e.Reason = Unknown, ReasonRunning
-	case w.hasRecords:
+	case w.mayBeRecorded:
 		e.Verdict, e.Reason = Unknown, ReasonSeveralWrites
 	default:
 		e.Verdict, e.Reason = Unknown, cmp.Or(e.Reason, ReasonNoBody)
