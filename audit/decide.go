@@ -110,7 +110,9 @@ func (j *judge) decide(w *write, response *diffing.State) {
 		result.Changes, result.Unknown = net.Changes, addReasons(result.Unknown, net.Unknown, "")
 	}
 	if !w.knew {
-		w.entry.Verdict = map[bool]Verdict{true: Created, false: Baseline}[w.made]
+		if w.entry.Verdict = Baseline; w.made {
+			w.entry.Verdict = Created
+		}
 		if !w.hasRecords {
 			// A state that was only worked out from later evidence is no witness against a document.
 			result.Changes = slices.DeleteFunc(result.Changes, func(c diffing.Change) bool { return !before.Knows(c.Path) })

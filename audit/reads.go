@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 
 	"aksdrift/diffing"
@@ -10,7 +11,7 @@ import (
 func (j *judge) read(s *step) {
 	j.expire(s.time)
 	if s.read.Body == nil {
-		j.vanish(s.read.Resource, s.time, Caller{})
+		j.vanish(s.read.Resource, s.time, nil)
 		return
 	}
 	view, scope := j.bodies.read(s), s.scope()
@@ -76,7 +77,8 @@ func (j *judge) takeRecordsShownBy(read *step, view *diffing.State) {
 }
 
 // vanish takes in proof that a resource or child is gone. A delete that the log has not seen end has then succeeded.
-func (j *judge) vanish(resource string, at Time, by Caller) {
+// A change record tells by whom, and so that the resource had existed; a 404 does neither.
+func (j *judge) vanish(resource string, at Time, by *Caller) {
 	scope := diffing.PathOf(resource)
 	for _, s := range j.Recent {
 		if s.creditableDelete() && s.Scope == scope {
@@ -90,9 +92,9 @@ func (j *judge) vanish(resource string, at Time, by Caller) {
 		j.blame(result, sighting{resource: resource, time: at})
 		return
 	}
-	if !j.Gone && (j.State != nil || by != Caller{} || len(j.Recent) > 0) {
+	if !j.Gone && (j.State != nil || by != nil || len(j.Recent) > 0) {
 		e := j.observe(resource, at, Deleted)
-		e.Actor, e.Candidates = by.actor(), j.Recent.where(func(s *suspect) bool { return s.Standing == partial }).addIDs(nil)
+		e.Actor, e.Candidates = cmp.Or(by, &Caller{}).actor(), j.Recent.where(func(s *suspect) bool { return s.Standing == partial }).addIDs(nil)
 	}
 	j.endLife()
 }

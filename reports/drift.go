@@ -95,7 +95,9 @@ func (v Drift) layOutDeclared(w words) *document {
 			row := w.netRow(c)
 			body := line{plain("declared "), toned(removed, cmp.Or(row.Before, "nothing")), plain(", Azure has "), toned(added, cmp.Or(row.After, "nothing"))}
 			if _, rest, pool := c.Path.Match("properties.agentPoolProfiles[*]"); pool && rest == "" {
-				body = line{plain(map[bool]string{true: "declared, and missing in Azure", false: "in Azure, and declared nowhere"}[c.After.IsZero()])}
+				if body = (line{plain("in Azure, and declared nowhere")}); c.After.IsZero() {
+					body = line{plain("declared, and missing in Azure")}
+				}
 			}
 			if row.Note != "" {
 				body = append(body, toned(dim, " ("+row.Note+")"))

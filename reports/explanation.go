@@ -90,7 +90,11 @@ func (x Explanation) evidence(w words) *table {
 		add(row.Time, sourceNames[row.Source], status, row.APIVersion, body("request", row.Request), body("response", row.Response))
 	}
 	for _, read := range x.Reads {
-		add(read.Time, "snapshot", resourceName(read.Resource), read.APIVersion, map[bool]string{true: "not found"}[read.Gone])
+		what := resourceName(read.Resource)
+		if read.Gone {
+			what += " not found"
+		}
+		add(read.Time, "snapshot", what, read.APIVersion)
 	}
 	for _, record := range x.Records {
 		add(record.Time, "change record", string(record.Type), count(len(record.Edits), "path"))

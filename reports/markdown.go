@@ -65,7 +65,12 @@ func markdownTable(out io.Writer, t *table) {
 		fmt.Fprintln(out, "|")
 	}
 	row(func(i int) string { return escapeMarkdown(t.Head[i]) })
-	row(func(i int) string { return map[bool]string{true: "--:", false: "---"}[t.Numeric[i]] })
+	row(func(i int) string {
+		if t.Numeric[i] {
+			return "--:"
+		}
+		return "---"
+	})
 	for _, cells := range t.Rows {
 		// A bar ends a cell even inside a code span.
 		row(func(i int) string { return strings.ReplaceAll(markdownLine(cells[i]), "|", `\|`) })

@@ -22,11 +22,13 @@ var colours = map[tone]string{
 func (t *terminal) write(text string) { _, _ = t.out.WriteString(text) }
 
 func (t *terminal) document(d *document) {
+	title := toned(strong, d.Title)
 	if d.Lead != nil {
 		t.wrap(d.Lead, 0, 0)
+		title.Tone = dim
 	}
 	if d.Title != "" {
-		t.wrap(line{toned(map[bool]tone{true: strong, false: dim}[d.Lead == nil], d.Title)}, 0, 0)
+		t.wrap(line{title}, 0, 0)
 	}
 	var last block
 	for _, b := range d.Blocks {

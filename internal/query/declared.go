@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func (r *Reader) Declared(ctx context.Context, scope Scope, files []desired.File
 		}
 	}
 	if len(clusters) == 0 {
-		return drift, usage("the store has no state of %s to compare with; `aksdrift collect --subscription ID` reads it", map[bool]string{true: "any cluster", false: s.subject()}[s.whole])
+		return drift, usage("the store has no state of %s to compare with; `aksdrift collect --subscription ID` reads it", cmp.Or(scope.Cluster, "any cluster"))
 	}
 	report, err := desired.Check(files, clusters, tie)
 	if err != nil {

@@ -1,0 +1,54 @@
+package diffing
+
+import (
+	"strconv"
+	"strings"
+)
+
+type recordStep struct {
+	name      string
+	bracketed bool
+	index     int     // -1 unless the step is a bare number in brackets
+	value     *string // on the last step: the previous value, or else the new one
+}
+
+// recordSteps splits a record's path. Keys of maps are not quoted there and may hold dots, so the fields guide it.
+func recordSteps(f *field, path string) []recordStep {
+	var steps []recordStep
+	for path != "" && len(steps) < maxDepth {
+		step := recordStep{index: -1}
+		switch path = strings.TrimPrefix(path, "."); {
+		case strings.HasPrefix(path, `["`), strings.HasPrefix(path, `['`):
+			step.name, path, _ = strings.Cut(path[2:], path[1:2]+"]")
+			step.bracketed = true
+		case strings.HasPrefix(path, "["):
+			step.name, path, _ = strings.Cut(path[1:], "]")
+			step.bracketed = true
+			if index, err := strconv.Atoi(step.name); err == nil && index >= 0 {
+				step.index = index
+			}
+		default:
+			end := f.keyLength(path)
+			step.name, path = path[:end], path[end:]
+		}
+		steps, f = append(steps, step), f.under(nil, step.name)
+	}
+	return steps
+}
+
+// keyLength returns how much of a record's path is the name of a member of f.
+func (f *field) keyLength(path string) int {
+	switch {
+	case f.userData != 0 && f.others != nil, f.userData == caselessKeys, f.others != nil && f.others.shape == kindString:
+		return len(path)
+	case f.others != nil && f.others.presence:
+		if dot := strings.LastIndexByte(path, '.'); dot > 0 && f.others.named(path[dot+1:]) != nil {
+			return dot
+		}
+		return len(path)
+	}
+	if end := strings.IndexAny(path, ".["); end >= 0 {
+		return end
+	}
+	return len(path)
+}

@@ -1,0 +1,45 @@
+package reports
+
+import (
+	"aksdrift/audit"
+	"aksdrift/diffing"
+)
+
+// meanings explain the reasons for setting a difference aside, and for an unknown verdict.
+var meanings = map[string]string{
+	diffing.APIVersion:        "one of the API versions cannot show it",
+	diffing.Default:           "absent on one side and the default on the other",
+	diffing.Volatile:          "bookkeeping that moves with every write",
+	diffing.Derived:           "follows from another property",
+	diffing.Order:             "the same items in another order",
+	diffing.Case:              "differs in letter case, which Azure ignores here",
+	diffing.Empty:             "empty on one side and absent on the other",
+	diffing.Spelling:          "the same value, written another way",
+	diffing.Late:              "Azure leaves it out while it works",
+	diffing.UserRule:          "set aside by a rule in your config file",
+	diffing.Masked:            "the value is masked",
+	diffing.Truncated:         "the value is cut short",
+	diffing.Malformed:         "the body is not a resource",
+	"untied":                  "it could not be tied to one cluster in the store",
+	"unmapped":                "it has no counterpart that aksdrift knows",
+	"expression":              "it needs a function that is not evaluated",
+	"no-value":                "it needs a parameter or variable that has no value",
+	"reference":               "it refers to an object that is not in the files",
+	"secret":                  "it is a secret, and is never read or printed",
+	"not-yet-known":           "only an apply will tell its value",
+	"too-large":               "its expressions produce too much",
+	"pools-not-all-known":     "the files may declare this pool in a way that cannot be read",
+	audit.Identical:           "the state came back as it was",
+	audit.ReasonNoBody:        "the log has no body, and no two reads have it alone between them",
+	audit.ReasonSeveralWrites: "it overlaps other writes, and the evidence cannot tell them apart",
+	audit.ReasonRunning:       "the log shows no end yet",
+	audit.ReasonUnseen:        "no evidence shows what it sets",
+	audit.ReasonNoChange:      "probably no-op: change records tell of nothing",
+	audit.ReasonPending:       "a change record may still arrive",
+	audit.ReasonNotCompared:   "shown for context and not compared",
+}
+
+var feedNames = map[audit.Feed]string{
+	audit.FeedActivityLog: "Activity Log", audit.FeedWorkspace: "workspace", audit.FeedChanges: "change records", audit.FeedSnapshots: "snapshots",
+	audit.FeedFileEvents: "imported events", audit.FeedFileChanges: "imported change records", audit.FeedFileSnapshots: "imported snapshots",
+}
