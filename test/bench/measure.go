@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"os/exec"
@@ -77,8 +78,19 @@ func (b *bench) aksdrift(args ...string) *exec.Cmd { return exec.Command(b.binar
 // importing returns what prepares an import of a file into a new SQLite store of this name.
 func (b *bench) importing(file, store string) func() (*exec.Cmd, error) {
 	return func() (*exec.Cmd, error) {
-		return b.aksdrift("import", "--db", b.path(store), file), os.RemoveAll(b.path(store))
+		return b.aksdrift("import", "--db", b.path(store), file), cmp.Or(os.RemoveAll(b.path(store)), warm(file))
 	}
+}
+
+// warm reads a file into the system's cache, so that a large one is not measured against the disk and a small one
+// against memory.
+func warm(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, file)
+	return cmp.Or(err, file.Close())
 }
 
 // newDatabase returns the URL of a new database, and what drops it.
