@@ -146,7 +146,7 @@ func (t *terminal) wrap(l line, indent, hanging int) {
 	for _, s := range l {
 		text := Printable(s.Text)
 		// A short span, such as who did it, moves to the next line whole.
-		if size := utf8.RuneCountInString(strings.TrimRight(text, " ")); begun && size <= t.width*5/8 && hanging+size <= t.width &&
+		if size := utf8.RuneCountInString(strings.TrimRight(text, " ")); begun && size > 0 && size <= t.width*5/8 && hanging+size <= t.width &&
 			column+spaces+size > t.width && (spaces > 0 || strings.HasPrefix(text, " ")) {
 			t.write("\n")
 			column, spaces, text = 0, hanging, strings.TrimLeft(text, " ")
