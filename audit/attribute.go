@@ -41,7 +41,7 @@ func (j *judge) attribute(result diffing.Result, at observation) {
 			unexplained = append(unexplained, c)
 			answered := j.Recent.where(func(r *recentWrite) bool { return r.Stage == judged && r.Scope.Overlaps(c.Path) })
 			candidates = touching.addIDs(answered.addIDs(candidates))
-			touching.doubt(c, at.time)
+			j.doubt(touching, c, at.time)
 		default:
 			credits[writer] = append(credits[writer], c)
 			filledLate := j.State.FilledLate(c.Path)
@@ -50,7 +50,7 @@ func (j *judge) attribute(result diffing.Result, at observation) {
 			shared := len(touching) > 1 || slices.Contains(j.partlyTold, c.Path)
 			if shared {
 				writer.shared = append(writer.shared, c.Path)
-				touching.doubt(c, at.time)
+				j.doubt(touching, c, at.time)
 			}
 			if shared || c.LastSeen != 0 {
 				writer.entry.Candidates = touching.addIDs(writer.entry.Candidates)
@@ -97,7 +97,7 @@ func (j *judge) settle(read *step, view *diffing.State, result diffing.Result) {
 	}
 	for i := range j.Recent {
 		r := &j.Recent[i]
-		if r.Stage == closed || !r.Scope.Within(scope) || read.time < r.Over || !view.Settled(r.Scope) {
+		if r.Stage == closed || !r.Scope.Within(scope) || !r.shownBy(read, view) {
 			continue
 		}
 		if r.creditable() && !r.Overlapped {

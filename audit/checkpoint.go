@@ -1,10 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
+	"sort"
 
 	"aksdrift/internal/lists"
 )
@@ -18,6 +18,10 @@ type checkpoint struct {
 	Snapshot string `json:"snapshot,omitempty"`
 	// Claimed are the short IDs of the writes from earlier on Time's day.
 	Claimed []string `json:"claimed,omitempty"`
+	// Detail is that of the last entry before Time that did not fail.
+	Detail string `json:"detail,omitempty"`
+	// Proviso is nil in a daily checkpoint, which holds for all evidence that is Reach later.
+	Proviso *proviso `json:"proviso,omitempty"`
 }
 
 // taken names evidence from a checkpoint's time on that belongs to what came before, such as a write's last rows.
@@ -37,7 +41,10 @@ func (j *judge) resume(h History) ([]*write, error) {
 		}
 		j.memory = saved.memory
 		j.latest = saved.Time
-		j.taken = saved.Taken
+	}
+	j.resumed = saved
+	if p := saved.Proviso; p != nil && p.digestOf(h, saved.Time) != p.Digest {
+		return nil, ErrReachesBack
 	}
 	isTaken := func(t Time, digest func() int64) bool {
 		return slices.ContainsFunc(saved.Taken, func(e taken) bool { return e.Time == t && e.Digest == digest() })
@@ -58,93 +65,47 @@ func (j *judge) resume(h History) ([]*write, error) {
 	return writes, nil
 }
 
-// saver keeps the latest checkpoint that replay could begin from with the same result. It takes one a day, at midnight
-// or as soon after it as no write is left to decide. If a write at 23:30 waits for the read at 00:10, that is at 00:10.
-type saver struct {
-	// earliest holds, for each step, the earliest time that it or any later step bears on.
-	earliest []Time
-	// since is when the replay began, or the time of the best checkpoint so far.
-	since         Time
-	best          *checkpoint
-	sawUnfinished bool
-}
-
-func newSaver(j *judge, by Time) *saver {
-	s := &saver{earliest: make([]Time, len(j.steps)+1)}
-	s.earliest[len(j.steps)] = by
-	for i, step := range slices.Backward(j.steps) {
-		from := step.from
-		if step.kind == stepRecord {
-			from = min(from, step.record.Time)
-		}
-		s.earliest[i] = min(s.earliest[i+1], from)
-	}
-	s.since = cmp.Or(j.latest, s.earliest[0])
-	return s
-}
-
-// consider saves the judge's memory if a new day has begun, and some time of it lies between all that is done and all
-// that is not.
-func (s *saver) consider(j *judge) {
-	s.withdrawIfUnfinished(j)
-	if s.earliest[j.next] <= j.latest {
-		return
-	}
-	midnight := s.earliest[j.next].Midnight()
-	if midnight <= s.since {
-		return
-	}
-	at := max(midnight, j.latest+1)
-	// Until a whole document has been seen, the first one may still change how the life began.
-	inReach := func(r recentWrite) bool { return r.inReach(at) }
-	unanchored := !j.State.Knows("") && (j.State != nil || slices.ContainsFunc(j.Recent, inReach))
-	if j.latest == 0 || j.unfinished || unanchored || j.Recent.awaitsVerdict() {
-		return
-	}
-	s.since = at
-	s.best = &checkpoint{Time: at, memory: j.memory, Snapshot: j.chain.snapshotAt(at)}
-	s.best.Recent = slices.Clone(j.Recent)
-	s.best.Links = slices.Clone(j.Links)
-}
-
-// withdrawIfUnfinished gives up a checkpoint that lies between an unfinished write and earlier ones, since its
-// response may yet cast doubt on them.
-func (s *saver) withdrawIfUnfinished(j *judge) {
-	if !j.unfinished || s.best == nil || s.sawUnfinished {
-		return
-	}
-	s.sawUnfinished = true
-	if slices.ContainsFunc(j.Recent, func(r recentWrite) bool { return r.open() && r.Start < s.best.Time && r.inReach(j.latest) }) {
-		s.best = nil
-	}
-}
-
-func (s *saver) encode(j *judge, rows []Event) ([]byte, Time, error) {
-	if s.best == nil {
+// encode completes a checkpoint, which may be nil, with what only the whole replay tells.
+func (j *judge) encode(saved *checkpoint, rows []Event, entries []Entry) ([]byte, Time, error) {
+	if saved == nil {
 		return nil, 0, nil
 	}
-	s.best.Claimed = claimedIDs(rows, s.best.Time)
-	take := func(t Time, digest func() int64) {
-		if t >= s.best.Time {
-			s.best.Taken = append(s.best.Taken, taken{t, digest()})
-		}
+	saved.Claimed = claimedIDs(rows, saved.Time)
+	if j.resumed.Time.Midnight() == saved.Time.Midnight() {
+		saved.Claimed = lists.Distinct(append(saved.Claimed, j.resumed.Claimed...))
 	}
-	for _, e := range j.taken {
-		take(e.Time, func() int64 { return e.Digest })
+	saved.Taken = j.takenFrom(saved.Time)
+
+	behind := &judge{key: j.key, memory: saved.memory}
+	count := sort.Search(len(entries), func(i int) bool { return entries[i].Time >= saved.Time })
+	saved.Detail = behind.tellWhatWasDeleted(entries[:count], j.resumed.Detail)
+	saved.Links = behind.Links
+
+	data, err := json.Marshal(saved)
+	return data, saved.Time, err
+}
+
+// takenFrom names the evidence from a time on that went into the steps before it.
+func (j *judge) takenFrom(at Time) []taken {
+	all := lists.Filter(j.resumed.Taken, func(e taken) bool { return e.Time >= at })
+	take := func(t Time, digest func() int64) {
+		if t >= at {
+			all = append(all, taken{t, digest()})
+		}
 	}
 	for _, step := range j.steps {
 		switch {
-		case step.time >= s.best.Time:
+		case step.time >= at:
 		case step.kind == stepBegin:
 			for _, row := range step.write.rows {
 				take(row.Time, row.Digest)
 			}
 		case step.kind == stepRecord:
-			for _, r := range append([]*Record{step.record}, step.repeats...) {
+			take(step.record.Time, step.record.Digest)
+			for _, r := range step.repeats {
 				take(r.Time, r.Digest)
 			}
 		}
 	}
-	data, err := json.Marshal(s.best)
-	return data, s.best.Time, err
+	return all
 }

@@ -29,6 +29,8 @@ type History struct {
 	Key string
 	// Checkpoint is from an earlier Judgement, or nil. With one, evidence from before its time is ignored.
 	Checkpoint []byte
+	// CompleteTo asks for a Judgement.Recent. It is the time up to which little more evidence is expected.
+	CompleteTo Time
 	Events     []Event
 	// Snapshots hold only this history's reads.
 	Snapshots []Snapshot
@@ -51,6 +53,12 @@ type Judgement struct {
 	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
 	Checkpoint     []byte
 	CheckpointTime Time
+	// Recent is a later checkpoint, at RecentTime, that holds for most new evidence and not for all. Judge fails with
+	// ErrReachesBack where it does not. It is nil where no newer one was found.
+	Recent     []byte
+	RecentTime Time
+	// LastRead is set where the history ends with one read, and the same read at a later time would alter no entry.
+	LastRead *Snapshot
 	// MissingBodies counts the distinct bodies that the judge needed and History.Body did not find.
 	MissingBodies int
 }
@@ -61,9 +69,9 @@ func Judge(h History, saveBy Time) (Judgement, error) {
 	j.bodies = newBodies(h.Body)
 	writes, err := j.resume(h)
 	if err != nil {
-		return Judgement{}, fmt.Errorf("read the checkpoint of %s: %w", h.Key, err)
+		return Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
 	}
-	saver := newSaver(j, saveBy)
+	saver := newSaver(j, saveBy, h.CompleteTo)
 	for j.next = 0; j.next < len(j.steps); j.next++ {
 		if s := j.steps[j.next]; !s.done {
 			saver.consider(j)
@@ -74,6 +82,9 @@ func Judge(h History, saveBy Time) (Judgement, error) {
 	if j.bodies.err != nil {
 		return Judgement{}, j.bodies.err
 	}
+	if j.resumed.Proviso != nil && doubtsBefore(j.doubted, j.resumed.Time) {
+		return Judgement{}, ErrReachesBack
+	}
 
 	j.linkState()
 	result := Judgement{Entries: withIDs(j.observed), State: j.State, Gone: j.Gone, Pool: poolOf(h.Key, j.State)}
@@ -82,9 +93,14 @@ func Judge(h History, saveBy Time) (Judgement, error) {
 		result.Entries = append(result.Entries, w.conclude())
 	}
 	slices.SortFunc(result.Entries, CompareEntries)
-	j.tellWhatWasDeleted(result.Entries)
+	j.tellWhatWasDeleted(result.Entries, j.resumed.Detail)
 	result.Links = j.Links
-	result.Checkpoint, result.CheckpointTime, err = saver.encode(j, h.Events)
+	result.LastRead = j.repeatableRead()
+	result.Checkpoint, result.CheckpointTime, err = j.encode(saver.daily, h.Events, result.Entries)
+	if err != nil {
+		return Judgement{}, err
+	}
+	result.Recent, result.RecentTime, err = j.encode(saver.bestRecent(j, h, writes), h.Events, result.Entries)
 	return result, err
 }
 
@@ -99,9 +115,14 @@ type judge struct {
 	key    string
 	bodies bodies
 	steps  []*step
-	next   int     // the step being taken; later ones may be done already
-	latest Time    // of any step done
-	taken  []taken // from the checkpoint that replay began at
+	next   int  // the step being taken; later ones may be done already
+	latest Time // of any step done
+	// resumed is the checkpoint that replay began at.
+	resumed checkpoint
+	// lookedTo is the latest time that the steps so far have looked ahead to, other than by a fixed span.
+	lookedTo Time
+	// doubted holds the starts of the writes that a later change has cast doubt on, in the order of those changes.
+	doubted []Time
 
 	chain    chain
 	observed []*observedEntry
@@ -149,6 +170,8 @@ func (j *judge) mark(s *step) {
 
 // ahead returns the steps after the one being taken.
 func (j *judge) ahead() []*step { return j.steps[j.next+1:] }
+
+func (j *judge) lookTo(t Time) { j.lookedTo = max(j.lookedTo, t) }
 
 // observe adds an entry that no write explains, and returns it for the caller to complete.
 func (j *judge) observe(at observation, verdict Verdict) *Entry {

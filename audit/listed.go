@@ -26,11 +26,11 @@ func detailOf(resource string, state diffing.Value) string {
 
 // tellWhatWasDeleted gives each deletion among entries, which are in time order, the detail of what it removed: from
 // its own rows, or else the last state, or else an earlier write. It also ties role assignments to their principals.
-func (j *judge) tellWhatWasDeleted(entries []Entry) {
+// It is given the detail that was last written before the entries, and returns the one after them.
+func (j *judge) tellWhatWasDeleted(entries []Entry, written string) string {
 	if len(arm.TypeOf(j.key).Detail) == 0 {
-		return
+		return ""
 	}
-	written := ""
 	for i := range entries {
 		e := &entries[i]
 		if e.Verdict == Deleted && e.Detail == "" {
@@ -44,4 +44,5 @@ func (j *judge) tellWhatWasDeleted(entries []Entry) {
 		}
 		j.linkPrincipal(e.Detail)
 	}
+	return written
 }

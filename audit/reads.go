@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aksdrift/diffing"
+	"aksdrift/internal/lists"
 )
 
 // read takes in a resource as Resource Manager showed it.
@@ -54,4 +55,20 @@ func (j *judge) lingering(view *diffing.State, at Time) []diffing.Path {
 		}
 	}
 	return children
+}
+
+// repeatableRead returns the read that the history ends with, if it has left nothing for a repeat of it to decide or show.
+func (j *judge) repeatableRead() *Snapshot {
+	last := lists.Last(j.steps)
+	if last == nil || last.kind != stepRead || last.scope() != "" || j.State == nil {
+		return nil
+	}
+	view := j.bodies.read(last)
+	if view == nil || !view.Settled("") || !lists.Every(j.Recent, func(r recentWrite) bool { return r.shownBy(last, view) }) {
+		return nil
+	}
+	if _, result := j.State.Fold(view); result.NewLife || len(result.Changes) > 0 {
+		return nil
+	}
+	return &Snapshot{Time: last.time, APIVersion: last.apiVersion, Reads: []Read{last.read}}
 }

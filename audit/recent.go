@@ -66,6 +66,11 @@ func (r *recentWrite) isNear(at Time) bool {
 	return at.Sub(r.Over) <= nearWindow && at.Sub(r.Start) <= maxSpan
 }
 
+// shownBy reports whether a read that takes in the write's scope shows all that it did.
+func (r *recentWrite) shownBy(read *step, view *diffing.State) bool {
+	return read.time >= r.Over && view.Settled(r.Scope)
+}
+
 // creditable reports whether a difference that only this write can have made counts as its own.
 func (r *recentWrite) creditable() bool {
 	return r.Stage == unseen && !r.Covered && r.write != nil && r.write.hadState
@@ -136,8 +141,11 @@ func addID(ids []string, id string) []string {
 func (list recentWrites) last() *recentWrite { return &list[len(list)-1] }
 
 // doubt notes that any of the writes may have made a change. That leaves alone one whose documents showed the path.
-func (list recentWrites) doubt(c diffing.Change, at Time) {
-	for _, r := range list {
+func (j *judge) doubt(writes recentWrites, c diffing.Change, at Time) {
+	for _, r := range writes {
+		if at.Sub(r.Start) <= maxSpan {
+			j.doubted = append(j.doubted, r.Start)
+		}
 		undecided := r.inReach(at) || r.creditable()
 		if undecided && (!r.write.compared || r.write.couldNotSee(c.Path)) && !r.write.recordsProveNoOp() {
 			r.write.cannotTell(ReasonSeveralWrites)

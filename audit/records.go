@@ -226,7 +226,7 @@ func (j *judge) observeMissed(s *step, at Time, missed []diffing.Change) {
 	for _, c := range missed {
 		if !j.movesByItself(c, nil) {
 			unrecorded := j.Recent.touching(c).where(func(r *recentWrite) bool { return !r.Recorded })
-			unrecorded.doubt(c, s.time)
+			j.doubt(unrecorded, c, s.time)
 			candidates = unrecorded.addIDs(candidates)
 		}
 	}

@@ -19,10 +19,18 @@ func (t Time) UTC() time.Time { return time.UnixMicro(int64(t)).UTC() }
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Microseconds()) }
 
 // Sub returns t-u.
-func (t Time) Sub(u Time) time.Duration { return t.UTC().Sub(u.UTC()) }
+func (t Time) Sub(u Time) time.Duration {
+	const exact = 1 << 52 // Below this, which is past the year 2100, no difference overflows.
+	if uint64(t|u) < exact {
+		return time.Duration(t-u) * time.Microsecond
+	}
+	return t.UTC().Sub(u.UTC())
+}
 
 // Midnight returns the start of t's day in UTC.
-func (t Time) Midnight() Time { return TimeOf(t.UTC().Truncate(24 * time.Hour)) }
+func (t Time) Midnight() Time { return t.truncate(24 * time.Hour) }
+
+func (t Time) truncate(d time.Duration) Time { return TimeOf(t.UTC().Truncate(d)) }
 
 func (t Time) String() string { return t.UTC().Format(time.RFC3339Nano) }
 

@@ -83,11 +83,7 @@ func (q *session) horizons() map[int64]audit.Time {
 
 // admit returns the history of a piece of evidence and marks it, unless a seal stands in for that time.
 func (a *adder) admit(resource string, at audit.Time) (history int64, ok bool) {
-	history, known := a.ids[resource]
-	if !known {
-		history = historyID(audit.HistoryOf(resource))
-		a.ids[resource] = history
-	}
+	history = a.historyOf(resource)
 	if horizon, sealed := a.sealedUntil[history]; sealed && at < horizon {
 		a.sealed++
 		return 0, false
@@ -102,6 +98,15 @@ func (a *adder) admit(resource string, at audit.Time) (history int64, ok bool) {
 	}
 	a.marks[history].from = min(a.marks[history].from, at)
 	return history, true
+}
+
+func (a *adder) historyOf(resource string) int64 {
+	history, known := a.ids[resource]
+	if !known {
+		history = historyID(audit.HistoryOf(resource))
+		a.ids[resource] = history
+	}
+	return history
 }
 
 func (a *adder) markHistories() {
@@ -139,13 +144,16 @@ func (a *adder) addSnapshots(snapshots []audit.Snapshot) {
 	rows := newTable("snapshots", "scope_id, time, listing_id, api_version, complete")
 	listings, scopes := newTable("listings", "id, codec, members"), newTable("scope_members", "history_id, scope_id")
 	listed, inScope := map[int64]bool{}, map[[2]int64]bool{}
+	lastReads := a.lastReads(snapshots)
 	for _, s := range snapshots {
 		scope := a.texts.text(s.Scope)
 		var members []member
 		for _, read := range s.Reads {
-			history, ok := a.admit(read.Resource, s.Time)
-			if !ok {
-				continue
+			history := a.historyOf(read.Resource)
+			if !lastReads[history].repeatedBy(s, read) {
+				if _, ok := a.admit(read.Resource, s.Time); !ok {
+					continue
+				}
 			}
 			members = append(members, newMember(history, a.texts.text(read.Resource), a.bodies.add(read.Body)))
 			if pair := [2]int64{history, scope}; !inScope[pair] {

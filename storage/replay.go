@@ -1,13 +1,11 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"aksdrift/audit"
-	"aksdrift/internal/storable"
 )
 
 // ErrStale tells that a history changed between being loaded and being saved, so that it must be loaded again.
@@ -28,18 +26,33 @@ type Replay struct {
 	rebuild bool
 	// afresh tells that stored entries are not trusted, as in a reaudit, so that all are written again.
 	afresh bool
+	// daily and recent are the stored checkpoints that still stand.
+	daily, recent storedCheckpoint
 	// missing holds the bodies that judging has asked for in vain.
 	missing map[bodyKey]bool
 }
 
+type storedCheckpoint struct {
+	time audit.Time
+	data []byte
+}
+
 // LoadChanged returns as much of a history as its new evidence may bear on, and nil if it has none.
-func (s *Store) LoadChanged(ctx context.Context, key string) (r *Replay, err error) {
+func (s *Store) LoadChanged(ctx context.Context, key string) (*Replay, error) {
+	return s.loadChanged(ctx, key, false)
+}
+
+// LoadRecent is LoadChanged from the recent checkpoint, where there is one before the new evidence. Judging the result may
+// fail with audit.ErrReachesBack.
+func (s *Store) LoadRecent(ctx context.Context, key string) (*Replay, error) {
+	return s.loadChanged(ctx, key, true)
+}
+
+func (s *Store) loadChanged(ctx context.Context, key string, recent bool) (r *Replay, err error) {
 	err = s.read(ctx, func(q *session) {
-		var dirtyFrom audit.Time
 		r = nil
-		if q.one("SELECT dirty_from FROM histories WHERE id = $1 AND dirty_from IS NOT NULL",
-			list(historyID(key)), &dirtyFrom) {
-			r = q.replay(key, dirtyFrom.Add(-audit.Reach), End)
+		if row := q.historyRow(key); row.dirty {
+			r = q.replay(row, audit.Interval{From: End, To: End}, recent)
 		}
 	})
 	return r, err
@@ -48,115 +61,64 @@ func (s *Store) LoadChanged(ctx context.Context, key string) (r *Replay, err err
 // Load returns a history from the last checkpoint or seal at or before period.From, up to period.To. Where the
 // seal is later than that, it begins at the seal.
 func (s *Store) Load(ctx context.Context, key string, period audit.Interval) (r *Replay, err error) {
-	err = s.read(ctx, func(q *session) { r = q.replay(key, period.From, period.To) })
+	err = s.read(ctx, func(q *session) { r = q.replay(q.historyRow(key), period, false) })
 	return r, err
 }
 
-func (q *session) replay(key string, startBy, until audit.Time) *Replay {
-	id := historyID(key)
-	r := &Replay{From: Beginning, rebuild: true}
-	var saved, sealed, dirtyFrom audit.Time
-	q.one("SELECT revision, rules, checkpoint_time, sealed_until, coalesce(dirty_from, $2) FROM histories WHERE id = $1",
-		list(id, int64(End)), &r.revision, &r.rules, &saved, &sealed, &dirtyFrom)
-	r.afresh = dirtyFrom == Beginning
+// historyRow is what the table histories tells of where a replay can begin. Without new evidence, dirtyFrom is End.
+type historyRow struct {
+	key                              string
+	revision                         int64
+	rules                            int
+	dirty                            bool
+	daily, recent, sealed, dirtyFrom audit.Time
+}
+
+func (q *session) historyRow(key string) historyRow {
+	h := historyRow{key: key, dirtyFrom: End}
+	q.one(`SELECT revision, rules, checkpoint_time, recent_checkpoint_time, sealed_until, dirty_from IS NOT NULL,
+		coalesce(dirty_from, $2) FROM histories WHERE id = $1`,
+		list(historyID(key), int64(End)), &h.revision, &h.rules, &h.daily, &h.recent, &h.sealed, &h.dirty, &h.dirtyFrom)
+	return h
+}
+
+func (q *session) replay(h historyRow, period audit.Interval, recent bool) *Replay {
+	id := historyID(h.key)
+	r := &Replay{From: Beginning, revision: h.revision, rules: h.rules, rebuild: true, afresh: h.dirtyFrom == Beginning}
+	hasDaily := h.daily > h.sealed
+	dailyHolds := hasDaily && h.daily <= min(period.From, h.dirtyFrom.Add(-audit.Reach))
+	recent = recent && h.recent > h.sealed && h.recent <= h.dirtyFrom && (dailyHolds || !hasDaily)
 	var checkpoint []byte
 	switch {
-	case saved > sealed && saved <= min(startBy, dirtyFrom.Add(-audit.Reach)) && r.rules == audit.Rules:
-		var name string
-		q.one("SELECT codec, checkpoint FROM states WHERE history_id = $1", list(id), &name, &checkpoint)
-		r.From, r.rebuild, checkpoint = saved, false, q.unpack(name, checkpoint)
-	case sealed > 0:
-		for _, seal := range q.seals("history_id = $1 AND horizon = $2 AND part = 0", id, int64(sealed)) {
-			r.From, checkpoint = sealed, seal.Checkpoint
+	case h.rules == audit.Rules && (recent || dailyHolds):
+		dailyData, recentData := q.checkpoints(id)
+		r.rebuild = false
+		if hasDaily {
+			r.daily = storedCheckpoint{h.daily, dailyData}
+			r.From, checkpoint = h.daily, dailyData
+		}
+		if recent {
+			r.recent = storedCheckpoint{h.recent, recentData}
+			r.From, checkpoint = h.recent, recentData
+		}
+	case h.sealed > 0:
+		for _, seal := range q.seals("history_id = $1 AND horizon = $2 AND part = 0", id, int64(h.sealed)) {
+			r.From, checkpoint = h.sealed, seal.Checkpoint
 		}
 	}
-	r.History = q.history(key, audit.Interval{From: r.From, To: until})
+	r.History = q.history(h.key, audit.Interval{From: r.From, To: period.To})
 	r.Checkpoint = checkpoint
 	r.watchBodies()
 	return r
 }
 
-// Save replaces what a replay to the end has judged anew, and clears the history's mark. Judging takes no lock:
-// instead Save fails with ErrStale if anything touched the history since it was loaded.
-func (s *Store) Save(ctx context.Context, r *Replay, j audit.Judgement) error {
-	if r.rules > audit.Rules {
-		return s.named(fmt.Errorf("%s: %w", r.Key, ErrNewerRules))
-	}
-	stale, err := s.SaveAll(ctx, []Judged{r.Judged(j)})
-	if len(stale) > 0 {
-		return s.named(ErrStale)
-	}
-	return err
+// The two checkpoints are nearly alike, so they are packed as one, each on a line.
+var lineBreak = []byte("\n")
+
+func (q *session) checkpoints(history int64) (daily, recent []byte) {
+	var name string
+	var data []byte
+	q.one("SELECT codec, checkpoint FROM states WHERE history_id = $1", list(history), &name, &data)
+	daily, recent, _ = bytes.Cut(q.unpack(name, data), lineBreak)
+	return daily, recent
 }
-
-// Judged is a judgement that waits to be saved.
-type Judged struct {
-	replay    Replay
-	judgement audit.Judgement
-}
-
-// Judged returns what SaveAll needs of the replay, which is none of its evidence.
-func (r *Replay) Judged(j audit.Judgement) Judged {
-	judged := Judged{*r, j}
-	judged.replay.History = audit.History{Key: r.Key, Checkpoint: r.Checkpoint}
-	return judged
-}
-
-// SaveAll is Save for many histories in one transaction. It returns the keys of those that had changed meanwhile, and
-// passes over those that a newer aksdrift has judged.
-func (s *Store) SaveAll(ctx context.Context, all []Judged) (stale []string, err error) {
-	err = s.write(ctx, func(q *session) {
-		stale = nil
-		for _, j := range all {
-			if j.replay.rules <= audit.Rules && !q.saveIfFresh(&j.replay, j.judgement) {
-				stale = append(stale, j.replay.Key)
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return stale, nil
-}
-
-func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
-	id, checkpoint, checkpointTime := historyID(r.Key), j.Checkpoint, j.CheckpointTime
-	if checkpoint == nil && !r.rebuild {
-		checkpoint, checkpointTime = r.Checkpoint, r.From
-	}
-	spelled := j.State.Get("id").Text()
-	if !strings.EqualFold(spelled, r.Key) {
-		spelled = ""
-	}
-	updated := q.exec(`UPDATE histories SET revision = revision + 1, dirty_from = NULL, rules = $3, checkpoint_time = $4,
-		gone = $5, pool = $6, resource = coalesce(nullif($7, ''), resource) WHERE id = $1 AND revision = $2`,
-		id, r.revision, audit.Rules, int64(checkpointTime), flag(j.Gone), storable.Text(j.Pool), storable.Text(spelled))
-	if updated == 0 {
-		return false
-	}
-
-	var latest []byte
-	if j.State != nil {
-		latest = q.encode(j.State)
-	}
-	state := newTable("states", "history_id, codec, latest, checkpoint")
-	state.conflict = "(history_id) DO UPDATE SET codec = excluded.codec, latest = excluded.latest, checkpoint = excluded.checkpoint"
-	state.add(id, codec, pack(latest), pack(checkpoint))
-	links := newTable("links", "history_id, subject, target, tie")
-	for _, l := range j.Links {
-		links.add(id, clip(l.Subject), clip(l.Target), int64(l.Tie))
-	}
-	q.exec("DELETE FROM links WHERE history_id = $1", id)
-	q.insert(state, links)
-	q.saveMissingBodies(r)
-
-	from, entries := r.From, j.Entries
-	if r.rebuild {
-		from, entries = Beginning, append(q.sealedEntries(id), entries...)
-	}
-	q.markHistoryForAnalysis(q.replaceEntries(r, from, entries), id)
-	return true
-}
-
-// clip keeps text within what Postgres can index. No real ID is so long.
-func clip(text string) string { return text[:min(len(text), 1000)] }

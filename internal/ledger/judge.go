@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -51,12 +52,11 @@ func (l *Ledger) judgeAll(ctx context.Context, keys []string) (stale []string, e
 		return err
 	}
 	err = inParallel(ctx, keys, func(ctx context.Context, key string) error {
-		replay, err := l.store.LoadChanged(ctx, key)
-		if replay == nil || err != nil {
-			return err
+		replay, judgement, err := l.judge(ctx, key, l.store.LoadRecent)
+		if errors.Is(err, audit.ErrReachesBack) {
+			replay, judgement, err = l.judge(ctx, key, l.store.LoadChanged)
 		}
-		judgement, err := audit.Judge(replay.History, l.checkpointBy(replay))
-		if err != nil {
+		if replay == nil || err != nil {
 			return err
 		}
 		l.missing.Add(int64(judgement.MissingBodies))
@@ -83,9 +83,18 @@ func (l *Ledger) judgeAll(ctx context.Context, keys []string) (stale []string, e
 // lateness is how far behind a history's newest evidence more may arrive without forcing a replay from its start.
 const lateness = 12 * time.Hour
 
-// checkpointBy returns the latest time at which a checkpoint will still hold when the next evidence comes.
-func (l *Ledger) checkpointBy(r *storage.Replay) audit.Time {
-	return min(newest(r), l.latestPossible()).Add(-audit.Reach - lateness)
+type loader func(ctx context.Context, key string) (*storage.Replay, error)
+
+// judge returns a nil replay where another writer has judged the history already.
+func (l *Ledger) judge(ctx context.Context, key string, load loader) (*storage.Replay, audit.Judgement, error) {
+	replay, err := load(ctx, key)
+	if replay == nil || err != nil {
+		return nil, audit.Judgement{}, err
+	}
+	end := min(newest(replay), l.latestPossible())
+	replay.CompleteTo = end.Add(-audit.Lag)
+	judgement, err := audit.Judge(replay.History, end.Add(-audit.Reach-lateness))
+	return replay, judgement, err
 }
 
 // newest relies on evidence being loaded in time order.

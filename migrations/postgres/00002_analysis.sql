@@ -75,6 +75,12 @@ CREATE TABLE settings (
 
 -- The analysis: like judgements, a cache that the evidence rebuilds.
 
+-- The recent checkpoint follows the daily one in states.checkpoint. last_read is the digest of a read that needs no judging
+-- when it comes again after last_read_time, or 0.
+ALTER TABLE histories ADD COLUMN recent_checkpoint_time BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE histories ADD COLUMN last_read BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE histories ADD COLUMN last_read_time BIGINT NOT NULL DEFAULT 0;
+
 -- analyse_from is set while entries have changed and their clusters are not yet marked for analysis.
 ALTER TABLE histories ADD COLUMN analyse_from BIGINT;
 ALTER TABLE histories ADD COLUMN analysed_with TEXT NOT NULL DEFAULT '';

@@ -1,0 +1,108 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksdrift/audit"
+	"aksdrift/internal/storable"
+)
+
+// Save replaces what a replay to the end has judged anew, and clears the history's mark. Judging takes no lock:
+// instead Save fails with ErrStale if anything touched the history since it was loaded.
+func (s *Store) Save(ctx context.Context, r *Replay, j audit.Judgement) error {
+	if r.rules > audit.Rules {
+		return s.named(fmt.Errorf("%s: %w", r.Key, ErrNewerRules))
+	}
+	stale, err := s.SaveAll(ctx, []Judged{r.Judged(j)})
+	if len(stale) > 0 {
+		return s.named(ErrStale)
+	}
+	return err
+}
+
+// Judged is a judgement that waits to be saved.
+type Judged struct {
+	replay    Replay
+	judgement audit.Judgement
+}
+
+// Judged returns what SaveAll needs of the replay, which is none of its evidence.
+func (r *Replay) Judged(j audit.Judgement) Judged {
+	judged := Judged{*r, j}
+	judged.replay.History = audit.History{Key: r.Key}
+	return judged
+}
+
+// SaveAll is Save for many histories in one transaction. It returns the keys of those that had changed meanwhile, and
+// passes over those that a newer aksdrift has judged.
+func (s *Store) SaveAll(ctx context.Context, all []Judged) (stale []string, err error) {
+	err = s.write(ctx, func(q *session) {
+		stale = nil
+		for _, j := range all {
+			if j.replay.rules <= audit.Rules && !q.saveIfFresh(&j.replay, j.judgement) {
+				stale = append(stale, j.replay.Key)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return stale, nil
+}
+
+func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
+	id, daily, recent := historyID(r.Key), r.daily, r.recent
+	if j.Checkpoint != nil {
+		daily = storedCheckpoint{j.CheckpointTime, j.Checkpoint}
+	}
+	if j.Recent != nil {
+		recent = storedCheckpoint{j.RecentTime, j.Recent}
+	}
+	if recent.time < daily.time {
+		recent = storedCheckpoint{}
+	}
+	var last lastRead
+	if s := j.LastRead; s != nil {
+		last = lastRead{readDigest(s.APIVersion, s.Reads[0]), s.Time}
+	}
+	spelled := j.State.Get("id").Text()
+	if !strings.EqualFold(spelled, r.Key) {
+		spelled = ""
+	}
+	updated := q.exec(`UPDATE histories SET revision = revision + 1, dirty_from = NULL, rules = $3, checkpoint_time = $4,
+		recent_checkpoint_time = $5, last_read = $6, last_read_time = $7, gone = $8, pool = $9,
+		resource = coalesce(nullif($10, ''), resource) WHERE id = $1 AND revision = $2`,
+		id, r.revision, audit.Rules, int64(daily.time), int64(recent.time), last.digest, int64(last.time),
+		flag(j.Gone), storable.Text(j.Pool), storable.Text(spelled))
+	if updated == 0 {
+		return false
+	}
+
+	var latest []byte
+	if j.State != nil {
+		latest = q.encode(j.State)
+	}
+	state := newTable("states", "history_id, codec, latest, checkpoint")
+	state.conflict = "(history_id) DO UPDATE SET codec = excluded.codec, latest = excluded.latest, checkpoint = excluded.checkpoint"
+	state.add(id, codec, pack(latest), pack(slices.Concat(daily.data, lineBreak, recent.data)))
+	links := newTable("links", "history_id, subject, target, tie")
+	for _, l := range j.Links {
+		links.add(id, clip(l.Subject), clip(l.Target), int64(l.Tie))
+	}
+	q.exec("DELETE FROM links WHERE history_id = $1", id)
+	q.insert(state, links)
+	q.saveMissingBodies(r)
+
+	from, entries := r.From, j.Entries
+	if r.rebuild {
+		from, entries = Beginning, append(q.sealedEntries(id), entries...)
+	}
+	q.markHistoryForAnalysis(q.replaceEntries(r, from, entries), id)
+	return true
+}
+
+// clip keeps text within what Postgres can index. No real ID is so long.
+func clip(text string) string { return text[:min(len(text), 1000)] }
