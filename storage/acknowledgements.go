@@ -55,7 +55,7 @@ func (s *Store) RemoveAcknowledgements(ctx context.Context, all []audit.Acknowle
 
 // markAcknowledged has the findings folded again that an acknowledgement may end.
 func (q *session) markAcknowledged(a audit.Acknowledgement) {
-	q.markHistoryForAnalysis(End, historyID(audit.HistoryOf(a.Resource)))
+	q.markForAnalysis(End, historyID(audit.HistoryOf(a.Resource)))
 	q.exec(`UPDATE analyses SET revision = revision + 1, dirty_from = coalesce(dirty_from, $2)
 		WHERE id IN (SELECT analysis_id FROM findings WHERE id = $1)`, clip(storable.Text(a.ID)), int64(End))
 }

@@ -119,7 +119,7 @@ func (a *adder) markHistories() {
 	a.q.insert(rows)
 	for id, m := range a.marks {
 		if m.analyseFrom != End {
-			a.q.markHistoryForAnalysis(m.analyseFrom, id)
+			a.q.markForAnalysis(m.analyseFrom, id)
 		}
 	}
 }

@@ -3,11 +3,11 @@ package storage
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 	"strings"
 
 	"aksdrift/audit"
+	"aksdrift/internal/analysis"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/internal/members"
@@ -60,16 +60,10 @@ func (s *Store) Analyses(ctx context.Context) (all map[string]Analysis, err erro
 	return all, err
 }
 
-// markForAnalysis notes that the entries of some histories need analysing from a time on.
-func (q *session) markForAnalysis(from audit.Time, histories *condition) {
-	q.exec(fmt.Sprintf("UPDATE histories SET analyse_from = %[1]d WHERE (analyse_from IS NULL OR analyse_from > %[1]d) AND %[2]s",
-		from, histories), histories.args...)
-}
-
-func (q *session) markHistoryForAnalysis(from audit.Time, id int64) {
-	where := &condition{}
-	where.and("id = %d", id)
-	q.markForAnalysis(from, where)
+// markForAnalysis notes that the annotations of a history's clusters need making anew from a time on.
+func (q *session) markForAnalysis(from audit.Time, history int64) {
+	q.exec("UPDATE histories SET analyse_from = $2 WHERE id = $1 AND (analyse_from IS NULL OR analyse_from > $2)",
+		history, int64(from))
 }
 
 // DueAnalyses returns the analyses that are out of date, whoever made them so. It first passes the marks of histories on
@@ -83,8 +77,11 @@ func (s *Store) DueAnalyses(ctx context.Context) (due []Analysis, err error) {
 		q.markAnalyses(all, dirty)
 		due = nil
 		var a Analysis
-		q.each("SELECT key, dirty_from, revision FROM analyses WHERE dirty_from IS NOT NULL ORDER BY key", nil,
-			list(&a.Key, &a.dirtyFrom, &a.revision), func() {
+		var undecided audit.Time
+		q.each(`SELECT key, dirty_from, coalesce(undecided_from, dirty_from), revision FROM analyses
+			WHERE dirty_from IS NOT NULL ORDER BY key`, nil,
+			list(&a.Key, &a.dirtyFrom, &undecided, &a.revision), func() {
+				a.dirtyFrom = min(a.dirtyFrom, undecided)
 				a.Histories, a.Identities = all[a.Key].Histories, all[a.Key].Identities
 				due = append(due, a)
 			})
@@ -118,7 +115,7 @@ func (q *session) takeHistoryMarks(histories []History, analyses map[string]Anal
 		if joined := strings.Join(now, "\n"); joined != stored[h.Key].analysedWith {
 			first := End
 			q.one("SELECT time FROM entries WHERE history_id = $1 ORDER BY time LIMIT 1", list(historyID(h.Key)), &first)
-			mark(slices.Concat(was, now), first)
+			mark(slices.Concat(was, now), first.Add(-analysis.LookAhead))
 			moved.add(historyID(h.Key), joined, h.Cluster)
 		}
 		if from := stored[h.Key].from; from.Valid {

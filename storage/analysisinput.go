@@ -8,6 +8,7 @@ import (
 	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/analysis"
+	"aksdrift/internal/analysis/findings"
 	"aksdrift/internal/analysis/history"
 	"aksdrift/internal/arm"
 )
@@ -31,11 +32,12 @@ func (s *Store) LoadDueAnalysis(ctx context.Context, a Analysis) (in *AnalysisIn
 		// With no entry changed, a state or an acknowledgement has; the findings of the latest entries are then made anew.
 		from := min(a.dirtyFrom, q.lastEntryTime(a))
 		if from > 0 {
-			from = from.Add(-analysis.LookAhead).Midnight() // Tallies are replaced a day at a time.
+			from = from.Midnight() // Tallies are replaced a day at a time.
 		}
 		in = q.analysisInput(a, from)
 		if from > 0 {
 			in.Hits = q.hits("analysis_id = $1", historyID(a.Key))
+			in.Repeats = q.repeats(in)
 		}
 	})
 	return in, err
@@ -45,6 +47,22 @@ func (s *Store) LoadDueAnalysis(ctx context.Context, a Analysis) (in *AnalysisIn
 func (s *Store) LoadAnalysis(ctx context.Context, a Analysis, from audit.Time) (in *AnalysisInput, err error) {
 	err = s.read(ctx, func(q *session) { in = q.analysisInput(a, from) })
 	return in, err
+}
+
+func (q *session) repeats(in *AnalysisInput) findings.Repeats {
+	period := audit.Interval{From: in.From.Add(-findings.RepeatWindow), To: in.Complete - 1}
+	where := Selection{Period: period, Histories: keysOf(in.of.Histories)}.where()
+	where.and("e.keep = 0 AND (e.loop_part <> 0 OR e.verdict = 'no-op')")
+	earlier := q.entriesWithoutChanges(where)
+	repeats := findings.Repeats{Entries: bare(earlier), Parts: map[string]findings.LoopPart{}}
+	for _, entries := range [][]AnnotatedEntry{earlier, in.entries} {
+		for i := range entries {
+			if e := &entries[i]; e.Annotation.Loop != 0 {
+				repeats.Parts[e.ID] = e.Annotation.Loop
+			}
+		}
+	}
+	return repeats
 }
 
 func (q *session) lastEntryTime(a Analysis) audit.Time {

@@ -2,26 +2,29 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"aksdrift/audit"
 	"aksdrift/internal/analysis"
+	"aksdrift/internal/analysis/findings"
 )
 
-const markColumns = "covered_reason, routine, caused_by, inferred, notable, keep"
+const markColumns = "covered_reason, routine, caused_by, inferred, notable, keep, loop_part"
 
 // storedMarks are the columns of an entry that the analysis fills in.
 type storedMarks struct {
 	coveredReason, routine, causedBy string
 	inferred, notable, keep          bool
+	loop                             findings.LoopPart
 }
 
 func (m storedMarks) annotation() analysis.Annotation {
-	return analysis.Annotation{Routine: m.routine, CausedBy: m.causedBy, Inferred: m.inferred, Keep: m.keep}
+	return analysis.Annotation{Routine: m.routine, CausedBy: m.causedBy, Inferred: m.inferred, Keep: m.keep, Loop: m.loop}
 }
 
 func marksOf(e audit.Entry, a analysis.Annotation) storedMarks {
-	m := storedMarks{routine: a.Routine, causedBy: a.CausedBy, inferred: a.Inferred, keep: a.Keep}
+	m := storedMarks{routine: a.Routine, causedBy: a.CausedBy, inferred: a.Inferred, keep: a.Keep, loop: a.Loop}
 	if e.Reason == audit.ReasonNoChange || e.Reason == audit.ReasonPending {
 		m.coveredReason = e.Reason
 	}
@@ -48,8 +51,9 @@ func (s *Store) SaveAnalysis(ctx context.Context, in *AnalysisInput, result anal
 	}
 	return s.write(ctx, func(q *session) {
 		id := historyID(in.of.Key)
-		if q.exec("UPDATE analyses SET revision = revision + 1, dirty_from = NULL, of_cluster = $3 WHERE id = $1 AND revision = $2",
-			id, in.of.revision, flag(result.OfCluster)) == 0 {
+		if q.exec(`UPDATE analyses SET revision = revision + 1, dirty_from = NULL, of_cluster = $3, undecided_from = $4
+			WHERE id = $1 AND revision = $2`,
+			id, in.of.revision, flag(result.OfCluster), int64(cmp.Or(result.UndecidedFrom, End))) == 0 {
 			q.check(ErrStale)
 		}
 		rows, tallies := newAnnotationRows(), tallies{}
@@ -93,7 +97,7 @@ func (r *annotationRows) add(q *session, e AnnotatedEntry, a analysis.Annotation
 	}
 	if m := marksOf(e.Entry, a); m != e.stored {
 		r.entries.add(history, int64(e.Time), e.ID, m.coveredReason, m.routine,
-			m.causedBy, flag(m.inferred), flag(m.notable), flag(m.keep))
+			m.causedBy, flag(m.inferred), flag(m.notable), flag(m.keep), int64(m.loop))
 	}
 	for i, c := range e.Changes {
 		mark := a.Changes[c.Path]

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -46,10 +47,16 @@ func (q *session) markCovered(c audit.Coverage) {
 	} else {
 		where.and("subscription = %s", where.text(c.Scope))
 	}
-	from := c.From.Add(-audit.Reach)
-	where.and(`EXISTS (SELECT 1 FROM entries e WHERE e.history_id = histories.id AND e.time >= %d AND e.time <= %d
-		AND e.reason = 'no-body' AND e.kind = 'write' AND e.covered_reason <> 'no-change-recorded')`, from, c.To.Add(audit.Lag))
-	q.markForAnalysis(c.From.Add(-audit.Lag), where)
+	var id int64
+	var from audit.Time
+	waiting := map[int64]audit.Time{}
+	q.each(fmt.Sprintf(`SELECT history_id, min(time) FROM entries WHERE history_id IN (SELECT id FROM histories WHERE %s)
+		AND time >= %d AND time <= %d AND end_time >= %d
+		AND reason = 'no-body' AND kind = 'write' AND covered_reason <> 'no-change-recorded' GROUP BY history_id`,
+		where, c.From.Add(-audit.Reach), c.To.Add(audit.Lag), c.From), where.args, list(&id, &from), func() { waiting[id] = from })
+	for id, from := range waiting {
+		q.markForAnalysis(from, id)
+	}
 }
 
 func (q *session) coverage(where string) []audit.Coverage {

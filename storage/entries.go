@@ -8,6 +8,7 @@ import (
 	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/analysis"
+	"aksdrift/internal/analysis/findings"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 )
@@ -83,17 +84,32 @@ func (s *Store) Span(ctx context.Context) (span audit.Interval, found bool, err 
 }
 
 func (q *session) entries(where *condition) []AnnotatedEntry {
+	entries := q.entriesWithoutChanges(where)
+	if len(entries) == 0 {
+		return nil
+	}
+	byID := make(map[string]*AnnotatedEntry, len(entries))
+	for i := range entries {
+		byID[entries[i].ID] = &entries[i]
+	}
+	q.addChanges(byID, where)
+	q.addCauses(byID, where)
+	return entries
+}
+
+// entriesWithoutChanges leaves out their causes too.
+func (q *session) entriesWithoutChanges(where *condition) []AnnotatedEntry {
 	type references struct{ history, resource, operation, actor, suppressed, unknown int64 }
 	var entries []AnnotatedEntry
 	var all []references
 	var e AnnotatedEntry
 	var r references
-	var time, end, inferred, notable, keep int64
+	var time, end, inferred, notable, keep, loop int64
 	var kind, verdict, candidates string
 	var lastState []byte
 	into := list(&r.history, &time, &e.ID, &end, &r.resource, &r.operation, &r.actor, &r.suppressed, &r.unknown, &kind, &verdict,
 		&e.Reason, &e.APIVersion, &e.Correlation, &e.Error, &e.Message, &candidates, &e.CallerAddress, &e.Detail, &lastState,
-		&e.stored.coveredReason, &e.stored.routine, &e.stored.causedBy, &inferred, &notable, &keep)
+		&e.stored.coveredReason, &e.stored.routine, &e.stored.causedBy, &inferred, &notable, &keep, &loop)
 	q.each("SELECT "+entryColumns+", "+markColumns+" FROM entries e WHERE "+where.String(), where.args, into, func() {
 		e.Time, e.End = audit.Time(time), audit.Time(end)
 		e.Kind, e.Verdict = audit.Kind(kind), audit.Verdict(verdict)
@@ -101,6 +117,7 @@ func (q *session) entries(where *condition) []AnnotatedEntry {
 		q.decodeValue(q.unpack(codec, lastState), &e.LastState)
 		e.Candidates = strings.Fields(candidates)
 		e.stored.inferred, e.stored.notable, e.stored.keep = inferred == 1, notable == 1, keep == 1
+		e.stored.loop = findings.LoopPart(loop)
 		e.Annotation = e.stored.annotation()
 		q.want(r.resource, r.operation, r.suppressed, r.unknown)
 		entries = append(entries, e)
@@ -112,17 +129,13 @@ func (q *session) entries(where *condition) []AnnotatedEntry {
 	q.loadTexts()
 	reasons, actors := decoded[[]diffing.Reason](q), q.actors()
 	keys := q.historyKeys(lists.Map(all, func(r references) int64 { return r.history }))
-	byID := make(map[string]*AnnotatedEntry, len(entries))
 	for i, r := range all {
 		e := &entries[i]
 		e.History, e.Resource, e.Operation = keys[r.history], q.texts[r.resource], q.texts[r.operation]
 		e.Actor = actors[r.actor]
 		e.Suppressed, e.Unknown = slices.Clip(reasons(r.suppressed)), slices.Clip(reasons(r.unknown))
 		e.Changes = []audit.Change{}
-		byID[e.ID] = e
 	}
-	q.addChanges(byID, where)
-	q.addCauses(byID, where)
 	q.applyRecordCoverage(entries)
 	slices.SortFunc(entries, func(a, b AnnotatedEntry) int { return audit.CompareEntries(a.Entry, b.Entry) })
 	return entries

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aksdrift/audit"
+	"aksdrift/internal/analysis"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 )
@@ -15,7 +16,11 @@ const entryColumns = "history_id, time, id, end_time, resource_id, operation_id,
 	"kind, verdict, reason, api_version, correlation, error, message, candidates, caller_address, detail, last_state"
 
 // storedEntry identifies a row of entries, and tells by its digest whether judging again has altered it.
-type storedEntry struct{ time, digest int64 }
+type storedEntry struct {
+	time, digest int64
+	kind         audit.Kind
+	verdict      audit.Verdict
+}
 
 // replaceEntries makes a history's entries from a time on those given, and leaves alone the ones that are as stored.
 // It returns the time from which the analysis is out of date, or End.
@@ -24,8 +29,8 @@ func (q *session) replaceEntries(r *Replay, from audit.Time, entries []audit.Ent
 	stale := map[string]storedEntry{}
 	var id string
 	var old storedEntry
-	q.each("SELECT id, time, digest FROM entries WHERE history_id = $1 AND time >= $2", list(history, int64(from)),
-		list(&id, &old.time, &old.digest), func() {
+	q.each("SELECT id, time, digest, kind, verdict FROM entries WHERE history_id = $1 AND time >= $2", list(history, int64(from)),
+		list(&id, &old.time, &old.digest, &old.kind, &old.verdict), func() {
 			if r.afresh {
 				old.digest = 0
 			}
@@ -38,17 +43,17 @@ func (q *session) replaceEntries(r *Replay, from audit.Time, entries []audit.Ent
 		switch {
 		case !rows.addUnless(e, stale[e.ID].digest):
 			delete(stale, e.ID)
-		case e.Verdict == audit.Baseline && (arm.Type(r.Key) == arm.TypeCluster || i > 0):
+		case e.Verdict == audit.Baseline && (arm.Type(r.Key) == arm.TypeCluster || i > 0 || !r.rebuild):
 			changedFrom = Beginning // A first state tells what its paths held at all earlier times.
 		default:
-			changedFrom = min(changedFrom, e.Time)
+			changedFrom = min(changedFrom, analysis.Reach(e.Time, e.Kind, e.Verdict))
 		}
 		present[e.ID] = true
 	}
 	vanished := lists.Filter(lists.SortedKeys(stale), func(id string) bool { return !present[id] })
 	q.keepFormerIDs(vanished, entries)
 	for _, old := range stale {
-		changedFrom = min(changedFrom, audit.Time(old.time))
+		changedFrom = min(changedFrom, analysis.Reach(audit.Time(old.time), old.kind, old.verdict))
 	}
 	q.deleteEntries(history, stale)
 	q.insert(rows.texts.rows, rows.actors, rows.templates, rows.entries, rows.changes)

@@ -100,7 +100,7 @@ func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
 	if r.rebuild {
 		from, entries = Beginning, append(q.sealedEntries(id), entries...)
 	}
-	q.markHistoryForAnalysis(q.replaceEntries(r, from, entries), id)
+	q.markForAnalysis(q.replaceEntries(r, from, entries), id)
 	return true
 }
 

@@ -58,7 +58,7 @@ func (s *Store) Seal(ctx context.Context, r *Replay, seals []audit.Seal) error {
 		q.exec("DELETE FROM events WHERE history_id = $1 AND time < $2", id, horizon)
 		q.deleteRecordsBefore(id, seals[0].Horizon)
 		q.dropUnsealedEntries(id, horizon)
-		q.markHistoryForAnalysis(Beginning, id)
+		q.markForAnalysis(Beginning, id)
 	})
 }
 
@@ -81,7 +81,7 @@ func (s *Store) Unseal(ctx context.Context, key string, entries []string) error 
 		q.addSeals(slices.DeleteFunc(seals, func(seal audit.Seal) bool { return seal.Part > 0 && len(seal.Entries) == 0 }))
 		q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1", id)
 		q.dropUnsealedEntries(id, int64(horizon))
-		q.markHistoryForAnalysis(Beginning, id)
+		q.markForAnalysis(Beginning, id)
 	})
 }
 

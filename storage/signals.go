@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"aksdrift/audit"
+	"aksdrift/internal/analysis"
 )
 
 // addSignals does not heed seals, since a pruned history keeps the signals that are the causes of its entries.
@@ -12,7 +13,7 @@ func (a *adder) addSignals(signals []audit.Signal) {
 	rows := newTable("signals", "history_id, time, digest, kind, subject, data")
 	for _, signal := range signals {
 		history, _ := a.admit(signal.Resource, End)
-		a.marks[history].analyseFrom = min(a.marks[history].analyseFrom, signal.Time)
+		a.marks[history].analyseFrom = min(a.marks[history].analyseFrom, signal.Time.Add(-analysis.LookAhead))
 		data := string(a.q.encode(signal))
 		rows.add(history, int64(signal.Time), audit.Digest(data), string(signal.Kind), signal.Subject(), data)
 	}

@@ -15,9 +15,19 @@ import (
 const (
 	// LookAhead is how much later than an entry another can be and still alter its marks.
 	LookAhead = 26 * time.Hour
-	// LookBack is how long before the first entry to be analysed the history must be complete.
-	LookBack = findings.RepeatWindow + 2*history.Lag
+	// LookBack is how long before the first entry to be analysed the history must be complete. Rules look back a day,
+	// and node-churn six hours more. The two on loops, which look further, have Input.Repeats.
+	LookBack = 32 * time.Hour
 )
+
+// Reach returns the time of the first entry whose annotation or hits an entry can alter, as it comes or goes. A write to no
+// known effect tells nothing about those before it.
+func Reach(t audit.Time, kind audit.Kind, verdict audit.Verdict) audit.Time {
+	if kind == audit.KindWrite && (verdict == audit.NoOp || verdict == audit.Unknown) {
+		return t
+	}
+	return t.Add(-LookAhead)
+}
 
 // Input is a history with what earlier analyses left.
 type Input struct {
@@ -27,6 +37,7 @@ type Input struct {
 	// Hits are all that the last analysis gave, or none where From is before every entry.
 	Hits             []findings.Hit
 	Acknowledgements []audit.Acknowledgement
+	Repeats          findings.Repeats
 }
 
 // Result replaces the annotations from Input.From on, and all hits and findings.
@@ -37,6 +48,8 @@ type Result struct {
 	Findings    []audit.Finding
 	// OfCluster is false for a resource group with nothing of an AKS or a self-managed cluster, which raises no findings.
 	OfCluster bool
+	// UndecidedFrom is a time that the next analysis must go back to whatever it is for, or 0.
+	UndecidedFrom audit.Time
 }
 
 // Annotation is what analysis adds to an entry.
@@ -51,10 +64,12 @@ type Annotation struct {
 	Causes   []audit.Cause
 	// Keep asks that later analyses be given the entry, however old it is.
 	Keep bool
+	// Loop is the entry's part in a run of writes that may be a loop.
+	Loop findings.LoopPart
 }
 
 func (a Annotation) isZero() bool {
-	return a.Routine == "" && a.Changes == nil && a.CausedBy == "" && a.Causes == nil && !a.Keep
+	return a.Routine == "" && a.Changes == nil && a.CausedBy == "" && a.Causes == nil && !a.Keep && a.Loop == 0
 }
 
 // WorthListing reports whether an entry that shows no change still tells what was done: an action, a write that is not
@@ -77,14 +92,16 @@ func Run(input Input) Result {
 	found := causes.Find(h)
 	raised := findings.Find(findings.Input{
 		History: h, Marks: marks, Causes: found.Causes, From: input.From, Hits: input.Hits, Acknowledgements: input.Acknowledgements,
+		Repeats: input.Repeats,
 	})
 	result := Result{
 		Annotations: map[string]Annotation{}, Hits: raised.Hits, Findings: raised.Findings, OfCluster: findings.OfCluster(h),
+		UndecidedFrom: raised.UndecidedFrom,
 	}
 	keep := worthKeeping(h, marks, raised.FixTimes)
 	for _, e := range history.Since(h.Events, input.From) {
 		annotation := Annotation{Routine: string(marks.OfEntry(e)), Changes: changeMarks(h, marks, e), Keep: keep[e.Order]}
-		annotation.Causes = found.Causes[e.ID]
+		annotation.Causes, annotation.Loop = found.Causes[e.ID], raised.LoopParts[e.ID]
 		annotation.CausedBy, annotation.Inferred = found.Parents[e.ID].Entry, found.Parents[e.ID].Inferred
 		if !annotation.isZero() {
 			result.Annotations[e.ID] = annotation

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -18,17 +19,16 @@ import (
 // inBatches analyses a scene as the ledger would, once after each of these numbers of entries.
 func inBatches(s *scene, ends []int) Result {
 	total := Result{Annotations: map[string]Annotation{}}
-	start := 0
+	start, undecided := 0, audit.Time(math.MaxInt64)
 	for _, end := range ends {
 		input := s.input(end)
 		if start > 0 {
-			input.From = s.entries[start].Time.Add(-LookAhead)
+			reach := func(e audit.Entry) audit.Time { return Reach(e.Time, e.Kind, e.Verdict) }
+			input.From = min(slices.Min(lists.Map(s.entries[start:], reach)[:max(1, end-start)]), undecided).Midnight()
 			input.Complete = input.From.Add(-LookBack)
 			input.Hits = total.Hits
 		}
-		input.Entries = lists.Filter(input.Entries, func(e audit.Entry) bool {
-			return e.Time >= input.Complete || total.Annotations[e.ID].Keep
-		})
+		input.Entries, input.Repeats = whatIsLoaded(input, total.Annotations)
 		result := Run(input)
 		for _, e := range input.Entries {
 			if e.Time >= input.From {
@@ -37,9 +37,29 @@ func inBatches(s *scene, ends []int) Result {
 		}
 		maps.Copy(total.Annotations, result.Annotations)
 		total.Hits, total.Findings, total.OfCluster = result.Hits, result.Findings, result.OfCluster
-		start = end
+		start, undecided = end, math.MaxInt64
+		if result.UndecidedFrom != 0 {
+			undecided = result.UndecidedFrom
+		}
 	}
 	return total
+}
+
+// whatIsLoaded chooses among all of an input's entries as the store does.
+func whatIsLoaded(input Input, stored map[string]Annotation) (entries []audit.Entry, repeats findings.Repeats) {
+	repeats.Parts = map[string]findings.LoopPart{}
+	for _, e := range input.Entries {
+		annotation := stored[e.ID]
+		repeats.Parts[e.ID] = annotation.Loop
+		switch {
+		case e.Time >= input.Complete || annotation.Keep:
+			entries = append(entries, e)
+		case input.From.Sub(e.Time) <= findings.RepeatWindow && (annotation.Loop != 0 || e.Verdict == audit.NoOp):
+			e.Changes = nil
+			repeats.Entries = append(repeats.Entries, e)
+		}
+	}
+	return entries, repeats
 }
 
 // episodes are what a random history is made of: churn, and the story of every rule that leaves the cluster standing.
@@ -77,7 +97,7 @@ func TestBatchesGiveWhatOneAnalysisGives(t *testing.T) {
 // withoutKeep drops what only steers later analyses. A batch may keep a failure that was the last one at the time.
 func withoutKeep(result Result) Result {
 	for id, annotation := range result.Annotations {
-		annotation.Keep = false
+		annotation.Keep, annotation.Loop = false, 0
 		result.Annotations[id] = annotation
 		if cmp.Equal(annotation, Annotation{}) {
 			delete(result.Annotations, id)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aksdrift/audit"
+	"aksdrift/internal/analysis/findings"
 	"aksdrift/internal/analysis/history"
 	"aksdrift/internal/analysis/routine"
 	"aksdrift/internal/arm"
@@ -14,7 +15,7 @@ import (
 func worthKeeping(h *history.History, marks routine.Marks, fixTimes map[audit.Time]bool) []bool {
 	keep := make([]bool, len(h.Events))
 	for _, e := range h.Events {
-		if !matters(e, marks) && !fixTimes[e.Time] {
+		if !matters(e, marks) && !fixTimes[e.Time] && !followsNotable(h, marks, e) {
 			continue
 		}
 		keep[e.Order] = true
@@ -43,6 +44,15 @@ func matters(e *history.Event, marks routine.Marks) bool {
 		return kind == "" || e.RootType == arm.TypeCluster && e.Does(arm.Stops, arm.Starts, arm.Upgrades)
 	}
 	return false
+}
+
+// followsNotable reports whether an entry is the next to move a count that was no churn. If a person scales a node pool to
+// 5, the autoscaler to 4 and another person to 3, the last has undone nothing of the first.
+func followsNotable(h *history.History, marks routine.Marks, e *history.Event) bool {
+	return slices.ContainsFunc(e.Edits, func(edit history.Edit) bool {
+		previous, ok := h.Previous(edit)
+		return ok && marks.Of(previous) == "" && e.Time.Sub(previous.When()) <= findings.LongestScalingUndo
+	})
 }
 
 // edgesOfFailures returns each day's first and last of a run of failures on one resource or child, and the first

@@ -96,6 +96,7 @@ ALTER TABLE entries ADD COLUMN caused_by TEXT NOT NULL DEFAULT '';
 ALTER TABLE entries ADD COLUMN inferred BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN notable BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN keep BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE entries ADD COLUMN loop_part BIGINT NOT NULL DEFAULT 0;
 DROP INDEX entries_failed;
 CREATE INDEX entries_notable ON entries (history_id, time) WHERE notable = 1;
 CREATE INDEX entries_kept ON entries (history_id, time) WHERE keep = 1;
@@ -122,12 +123,13 @@ FROM changes c LEFT JOIN change_templates t ON t.id = c.template_id;
 
 -- One for each cluster, and for each resource group that holds resources of none.
 CREATE TABLE analyses (
-    id         BIGINT PRIMARY KEY,
-    key        TEXT COLLATE "C" NOT NULL,
-    identities TEXT NOT NULL,
-    of_cluster BIGINT NOT NULL DEFAULT 1,
-    dirty_from BIGINT,
-    revision   BIGINT NOT NULL DEFAULT 0
+    id             BIGINT PRIMARY KEY,
+    key            TEXT COLLATE "C" NOT NULL,
+    identities     TEXT NOT NULL,
+    of_cluster     BIGINT NOT NULL DEFAULT 1,
+    dirty_from     BIGINT,
+    revision       BIGINT NOT NULL DEFAULT 0,
+    undecided_from BIGINT -- the next analysis begins no later than this
 );
 
 CREATE TABLE causes (

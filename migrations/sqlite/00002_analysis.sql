@@ -96,6 +96,7 @@ ALTER TABLE entries ADD COLUMN caused_by TEXT NOT NULL DEFAULT '';
 ALTER TABLE entries ADD COLUMN inferred INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN notable INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN keep INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entries ADD COLUMN loop_part INTEGER NOT NULL DEFAULT 0;
 DROP INDEX entries_failed;
 CREATE INDEX entries_notable ON entries (history_id, time) WHERE notable = 1;
 CREATE INDEX entries_kept ON entries (history_id, time) WHERE keep = 1;
@@ -140,12 +141,13 @@ FROM changes c LEFT JOIN change_templates t ON t.id = c.template_id;
 
 -- One for each cluster, and for each resource group that holds resources of none.
 CREATE TABLE analyses (
-    id         INTEGER PRIMARY KEY,
-    key        TEXT NOT NULL,
-    identities TEXT NOT NULL,
-    of_cluster INTEGER NOT NULL DEFAULT 1,
-    dirty_from INTEGER,
-    revision   INTEGER NOT NULL DEFAULT 0
+    id             INTEGER PRIMARY KEY,
+    key            TEXT NOT NULL,
+    identities     TEXT NOT NULL,
+    of_cluster     INTEGER NOT NULL DEFAULT 1,
+    dirty_from     INTEGER,
+    revision       INTEGER NOT NULL DEFAULT 0,
+    undecided_from INTEGER -- the next analysis begins no later than this
 );
 
 CREATE TABLE causes (

@@ -15,10 +15,11 @@ import (
 // facts is the input of one run of the rules, with what they have worked out from it so far.
 type facts struct {
 	*history.History
-	marks  routine.Marks
-	causes map[string][]audit.Cause
-	from   audit.Time
-	stored []Hit
+	marks   routine.Marks
+	causes  map[string][]audit.Cause
+	from    audit.Time
+	stored  []Hit
+	repeats Repeats
 
 	scope scope
 	// editsByValue holds the edits of a path by the value that they gave it.
@@ -26,14 +27,21 @@ type facts struct {
 	// successes holds the writes that succeeded, by what writeTarget gives.
 	successes map[string][]*event
 	// deleted holds what deletionsByType returns.
-	deleted  map[string][]*event
-	fixTimes map[audit.Time]bool
+	deleted map[string][]*event
+	// loopEvents holds what repeatsByRoot returns.
+	loopEvents [][]*event
+
+	// These go into the Result.
+	fixTimes      map[audit.Time]bool
+	loopParts     map[string]LoopPart
+	undecidedFrom audit.Time
 }
 
 func newFacts(input Input) *facts {
 	return &facts{
 		History: input.History, marks: input.Marks, causes: input.Causes, from: input.From, stored: input.Hits,
 		scope: scopeOf(input.History), editsByValue: map[string]map[string][]edit{}, fixTimes: map[audit.Time]bool{},
+		repeats: input.Repeats, loopParts: map[string]LoopPart{},
 	}
 }
 

@@ -30,6 +30,7 @@ type Input struct {
 	From             audit.Time
 	Hits             []Hit
 	Acknowledgements []audit.Acknowledgement
+	Repeats          Repeats
 }
 
 // Result holds all hits and findings, old and new.
@@ -39,6 +40,10 @@ type Result struct {
 	// FixTimes are those of the entries that fixed something, which later runs need even if they are churn. Say a person
 	// scales a scale set from 2 to 3, and the autoscaler takes it back: without that entry, the finding would open again.
 	FixTimes map[audit.Time]bool
+	// LoopParts are keyed by entry ID, and are there from From on.
+	LoopParts map[string]LoopPart
+	// UndecidedFrom is the time of the first entry whose hit is held back until any later entry comes, or 0.
+	UndecidedFrom audit.Time
 }
 
 // Find runs the built-in rules.
@@ -58,7 +63,7 @@ func (set *RuleSet) Find(input Input) Result {
 		set.rule(hits[i].Rule).resolve(f, &hits[i])
 	}
 	hits, found := set.fold(f.Cluster, hits, input.Acknowledgements)
-	return Result{Hits: hits, Findings: found, FixTimes: f.fixTimes}
+	return Result{Hits: hits, Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
 }
 
 // run returns the hits of a rule that are made anew.

@@ -95,7 +95,11 @@ func (f *facts) stopSeenLater(left match) bool {
 	stops := history.Between(f.EditsOf(f.Cluster, history.PowerCode), t, t.Add(history.Day))
 	if len(stops) == 0 {
 		stopping := equalsFold(f.Latest(f.Cluster, "properties.provisioningState").Text(), "Stopping")
-		return stopping && lists.Last(f.Events).Time.Sub(t) < history.Lag
+		mayYetShow := stopping && lists.Last(f.Events).Time.Sub(t) < history.Lag
+		if mayYetShow {
+			f.undecidedFrom = earliest(f.undecidedFrom, t)
+		}
+		return mayYetShow
 	}
 	rejoined := slices.ContainsFunc(history.Between(f.EditsWithin(left.Event.Root, left.Item()), t+1, stops[0].When()), edit.Added)
 	return stops[0].Event.Kind == audit.KindObserved && equalsFold(stops[0].After.Text(), "Stopped") && !rejoined

@@ -3,7 +3,6 @@ package findings
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/analysis/history"
-	"aksdrift/internal/analysis/routine"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 )
@@ -46,27 +44,24 @@ func (f *facts) dailyRepeats(resource string, events []*event, fewest int, descr
 	return hits
 }
 
-func (f *facts) recentByRoot() [][]*event {
-	return lists.GroupBy(f.recent(f.Events), func(e *event) string { return e.Root })
-}
-
 func apiVersionFlapping(f *facts) []Hit {
 	var hits []Hit
-	for _, events := range f.recentByRoot() {
-		flips := lists.Filter(events, func(e *event) bool { return e.Verdict == audit.NoOp && len(versionFields(e)) > 0 })
+	for _, events := range f.repeatsByRoot() {
+		noOps := lists.Filter(events, func(e *event) bool { return e.Verdict == audit.NoOp })
+		flips := lists.Filter(noOps, func(e *event) bool { return len(versionFields(e)) > 0 })
 		if len(flips) < fewestVersionFlips {
 			continue
 		}
 		hits = append(hits, f.dailyRepeats(flips[0].RootID(), flips, fewestVersionFlips, func(h *Hit, window []*event) {
 			last := lists.Last(window)
 			h.Resource, h.Writers = last.RootID(), nil
-			h.Message = describeFlips(window, history.Between(events, last.Time.Add(-RepeatWindow), last.Time))
+			h.Message = describeFlips(window, history.Between(noOps, last.Time.Add(-RepeatWindow), last.Time))
 		})...)
 	}
 	return hits
 }
 
-func describeFlips(flips, all []*event) string {
+func describeFlips(flips, noOps []*event) string {
 	fields := map[string]bool{}
 	verdict := "Nothing changed."
 	for _, e := range flips {
@@ -77,7 +72,7 @@ func describeFlips(flips, all []*event) string {
 			verdict = "Nothing changed, as far as each version shows."
 		}
 	}
-	versions := lists.Distinct(lists.Map(all, func(e *event) string { return e.APIVersion }))
+	versions := lists.Distinct(lists.Map(noOps, func(e *event) string { return e.APIVersion }))
 	versions = lists.Filter(versions, func(version string) bool { return version != "" })
 	why := "not every API version shows the same fields"
 	if len(versions) > 1 {
@@ -98,93 +93,12 @@ func versionFields(e *event) []string {
 func writeLoop(f *facts) []Hit {
 	nodeEvents := lists.Filter(f.recent(f.Events), movesNodes)
 	var hits []Hit
-	for _, events := range f.recentByRoot() {
+	for _, events := range f.repeatsByRoot() {
 		for _, run := range f.idleRuns(events, nodeEvents) {
 			hits = append(hits, f.dailyRepeats(run[0].Resource, run, fewestLoopWrites, f.describeLoop)...)
 		}
 	}
 	return hits
-}
-
-// idleRuns splits a resource's events into runs of writes by one actor, on it or on one child, to no known effect.
-// Others' idle writes in between do not end a run; a real change to what it writes does.
-func (f *facts) idleRuns(events, nodeEvents []*event) [][]*event {
-	type writer struct {
-		actor, target string
-		child         diffing.Path
-	}
-	var runs [][]*event
-	open := map[writer]int{}
-	lastWrite := map[writer]audit.Time{}
-	for _, e := range events {
-		if e.Reason == audit.ReasonRunning || e.Message != "" || e.Action.IsAccess() && !e.Failed() {
-			continue
-		}
-		key := writer{strings.ToLower(e.Actor.ID), e.Target, e.Child}
-		previous := lastWrite[key]
-		lastWrite[key] = e.Time
-		switch {
-		case f.followsNodes(e, previous, nodeEvents):
-		case key.actor != "" && f.idle(e):
-			if _, running := open[key]; !running {
-				open[key] = len(runs)
-				runs = append(runs, nil)
-			}
-			runs[open[key]] = append(runs[open[key]], e)
-		case e.Verdict == audit.Unknown && e.Kind != audit.KindAction:
-		default:
-			maps.DeleteFunc(open, func(other writer, _ int) bool { return other == key || f.givesWork(e, other.child) })
-		}
-	}
-	return runs
-}
-
-// movesNodes reports whether an event shows nodes coming or going.
-func movesNodes(e *event) bool {
-	onScaleSet := e.RootType == arm.TypeScaleSet && e.Kind != audit.KindContext &&
-		e.Verdict != audit.NoOp && e.Verdict != audit.Baseline
-	return (onScaleSet || routine.IsNode(e)) && !e.Failed() || slices.ContainsFunc(e.Edits, routine.FollowsNodes)
-}
-
-// followsNodes reports whether a write is the cloud provider going over the network once, as it does whenever nodes
-// have come or gone. That changes nothing, since members join through their own network interfaces.
-func (f *facts) followsNodes(e *event, previous audit.Time, nodeEvents []*event) bool {
-	if e.RootType == arm.TypeCluster || e.RootType == arm.TypeScaleSet || e.Failed() || !f.idle(e) || !f.MayBeOwn(e.Actor) {
-		return false
-	}
-	since := max(previous+1, e.Time.Add(-history.Lag))
-	return slices.ContainsFunc(history.Between(nodeEvents, since, e.Time), func(other *event) bool { return other != e })
-}
-
-// idle reports whether an event is a failure, or a write to no known effect.
-func (f *facts) idle(e *event) bool {
-	switch {
-	case e.Failed():
-		return true
-	case e.Kind != audit.KindWrite || f.scalesMachines(e):
-		return false
-	case e.Verdict == audit.NoOp:
-		return true
-	case e.Verdict == audit.Unknown:
-		// AKS, the autoscaler and the cloud provider write all day, and to some effect. Only AKS writes the cluster.
-		return !f.IsOwn(e.Actor) && (e.RootType == arm.TypeCluster || !f.MayBeOwn(e.Actor))
-	}
-	// A response may show churn that the write had no part in.
-	return e.Verdict == audit.Changed && !f.IsOwn(e.Actor) &&
-		lists.Every(e.Edits, func(change edit) bool { return f.isRoutine(change) && !change.Blamed() })
-}
-
-// scalesMachines reports whether a write may be the autoscaler's on a VirtualMachines pool.
-func (f *facts) scalesMachines(e *event) bool {
-	return e.Type == arm.TypePool && f.MayBeOwn(e.Actor) && !f.ValueAt(e.Root, e.Child+".virtualMachinesProfile", e.Time).IsZero()
-}
-
-// givesWork reports whether an event gave a later write on its resource, or on one child, something to do. An action
-// such as removing nodes does so unseen.
-func (f *facts) givesWork(e *event, child diffing.Path) bool {
-	return e.Kind == audit.KindAction || slices.ContainsFunc(e.Edits, func(change edit) bool {
-		return !f.isRoutine(change) && change.Path.Within(child)
-	})
 }
 
 func (f *facts) describeLoop(h *Hit, run []*event) {

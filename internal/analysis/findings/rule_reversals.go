@@ -20,8 +20,12 @@ const (
 	flapping       = "flapping"
 )
 
-// longestUndo is how long a value may stand and still count as undone when it goes back.
-const longestUndo = 30 * history.Day
+const (
+	// longestUndo is how long a value may stand and still count as undone when it goes back.
+	longestUndo = 30 * history.Day
+	// LongestScalingUndo is the same for what moves whenever nodes come or go.
+	LongestScalingUndo = 2 * history.Day
+)
 
 // Reversal is what a finding on several undoings needs of each.
 type Reversal struct {
@@ -74,7 +78,7 @@ func (f *facts) undoingBy(undo edit, now audit.Time) (undoing, bool) {
 	u := undoing{done, undo}
 	if routine.FollowsNodes(undo) {
 		// One writer that scales up and down is at work, and in no fight.
-		return u, done.Blamed() && undo.Blamed() && !u.byOneActor() && now.Sub(done.When()) <= 2*history.Day
+		return u, done.Blamed() && undo.Blamed() && !u.byOneActor() && now.Sub(done.When()) <= LongestScalingUndo
 	}
 	return u, true
 }

@@ -29,8 +29,8 @@ type Event struct {
 	verb string
 }
 
-// newEvents takes each ID and operation apart only once, since thousands of entries share them.
-func newEvents(entries []audit.Entry) []*Event {
+// EventsOf takes each ID and operation apart only once, since thousands of entries share them.
+func EventsOf(entries []audit.Entry) []*Event {
 	type subject struct{ resource, operation string }
 	parsed := map[subject]Event{}
 	block := make([]Event, len(entries))

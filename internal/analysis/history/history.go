@@ -68,7 +68,7 @@ type History struct {
 func New(input Input) *History {
 	h := &History{
 		Input:      input,
-		Events:     newEvents(input.Entries),
+		Events:     EventsOf(input.Entries),
 		byID:       make(map[string]*Event, len(input.Entries)),
 		byRoot:     map[string][]*Event{},
 		byRootType: map[string][]*Event{},
