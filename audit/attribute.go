@@ -91,7 +91,7 @@ func (j *judge) observeChanges(changes []diffing.Change, candidates []string, at
 
 // settle closes the writes whose whole effect a read shows. One that was alone between two states is then judged.
 func (j *judge) settle(read *step, view *diffing.State, result diffing.Result) {
-	scope := read.scope()
+	scope := read.scope
 	if scope == "" {
 		j.Continuity = unbroken
 	}

@@ -51,7 +51,7 @@ func (j *judge) firstDocument() (*diffing.State, []*step) {
 			return nil, nil
 		case s.updates() || s.kind == stepRemove:
 			steps = append(steps, s)
-		case s.kind == stepRead && s.scope() == "":
+		case s.kind == stepRead && s.scope == "":
 			if view := j.bodies.read(s); view != nil {
 				return view, append(steps, j.laggingBehind(position, view)...)
 			}

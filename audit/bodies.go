@@ -61,8 +61,8 @@ func (b *bodies) fetch(body *diffing.Body) *diffing.Body {
 }
 
 // view returns a document as read in some way, or else why it cannot be read.
-func (b *bodies) view(resource string, body *diffing.Body, view diffing.View) (*diffing.State, string) {
-	key := parsedKey{body.Key, diffing.PathOf(resource)}
+func (b *bodies) view(resource string, scope diffing.Path, body *diffing.Body, view diffing.View) (*diffing.State, string) {
+	key := parsedKey{body.Key, scope}
 	p, ok := b.parsed[key]
 	if !ok {
 		body = b.fetch(body)
@@ -90,7 +90,7 @@ func (b *bodies) read(s *step) *diffing.State {
 	if s.read.Body == nil {
 		return nil
 	}
-	state, _ := b.view(s.read.Resource, s.read.Body, diffing.View{Time: int64(s.time), APIVersion: s.apiVersion})
+	state, _ := b.view(s.read.Resource, s.scope, s.read.Body, diffing.View{Time: int64(s.time), APIVersion: s.apiVersion})
 	return state
 }
 
@@ -101,7 +101,7 @@ func (b *bodies) response(w *write) (state *diffing.State, fault string) {
 	}
 	for _, row := range w.responses() {
 		view := diffing.View{Time: int64(w.entry.Time), APIVersion: w.entry.APIVersion, Early: row.Status != Succeeded}
-		state, fault = b.view(w.entry.Resource, row.Response, view)
+		state, fault = b.view(w.entry.Resource, diffing.PathOf(w.entry.Resource), row.Response, view)
 		if state != nil {
 			break
 		}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"sort"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"aksdrift/internal/lists"
 )
 
@@ -36,7 +39,7 @@ func (j *judge) resume(h History) ([]*write, error) {
 	if h.Checkpoint == nil {
 		j.linkKey()
 	} else {
-		if err := json.Unmarshal(h.Checkpoint, &saved); err != nil {
+		if err := jsonv2.Unmarshal(h.Checkpoint, &saved, jsontext.AllowDuplicateNames(true)); err != nil {
 			return nil, err
 		}
 		j.memory = saved.memory

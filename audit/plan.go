@@ -37,8 +37,9 @@ type step struct {
 	from Time
 	done bool
 
-	write      *write // stepBegin, stepRemove
-	read       Read   // stepRead
+	write      *write       // stepBegin, stepRemove
+	read       Read         // stepRead
+	scope      diffing.Path // the child that was read, or empty
 	apiVersion string
 	record     *Record // stepRecord
 	repeats    []*Record
@@ -85,7 +86,9 @@ func readSteps(snapshots []Snapshot) []*step {
 	var steps []*step
 	for _, s := range snapshots {
 		for _, read := range s.Reads {
-			steps = append(steps, &step{kind: stepRead, time: s.Time, from: s.Time, read: read, apiVersion: s.APIVersion})
+			steps = append(steps, &step{
+				kind: stepRead, time: s.Time, from: s.Time, read: read, scope: diffing.PathOf(read.Resource), apiVersion: s.APIVersion,
+			})
 		}
 	}
 	compare := func(a, b *step) int {
@@ -173,14 +176,12 @@ func (s *step) observation(at Time) observation {
 	return observation{resource: s.record.Resource, time: at, evidence: itoa(s.record.Digest()), secondary: at != s.time}
 }
 
-func (s *step) scope() diffing.Path { return diffing.PathOf(s.read.Resource) }
-
 func (s *step) updates() bool { return s.kind == stepRecord && s.record.Type == RecordUpdate }
 
 func (s *step) beginsWrite() bool { return s.kind == stepBegin && s.write.mayChange() }
 
 // endsLife reports whether the step may remove the top-level resource.
 func (s *step) endsLife() bool {
-	return s.kind == stepRemove && s.write.scope == "" || s.kind == stepRead && s.read.Body == nil && s.scope() == "" ||
+	return s.kind == stepRemove && s.write.scope == "" || s.kind == stepRead && s.read.Body == nil && s.scope == "" ||
 		s.kind == stepRecord && s.record.Type == RecordDelete
 }

@@ -14,7 +14,7 @@ func (j *judge) read(s *step) {
 		j.vanish(s.observation(s.time), nil)
 		return
 	}
-	view, scope := j.bodies.read(s), s.scope()
+	view, scope := j.bodies.read(s), s.scope
 	if view == nil || j.Gone && len(j.Recent) == 0 && !view.Settled("") {
 		return // Listings lag, and still show a deleted resource as being deleted.
 	}
@@ -60,7 +60,7 @@ func (j *judge) lingering(view *diffing.State, at Time) []diffing.Path {
 // repeatableRead returns the read that the history ends with, if it has left nothing for a repeat of it to decide or show.
 func (j *judge) repeatableRead() *Snapshot {
 	last := lists.Last(j.steps)
-	if last == nil || last.kind != stepRead || last.scope() != "" || j.State == nil {
+	if last == nil || last.kind != stepRead || last.scope != "" || j.State == nil {
 		return nil
 	}
 	view := j.bodies.read(last)

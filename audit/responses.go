@@ -99,7 +99,7 @@ func (j *judge) othersLagBehind(position int, w *write) bool {
 // decides reports whether a step is a settled read of all that a write addressed.
 func (j *judge) decides(s *step, w *write) bool {
 	view := j.bodies.read(s)
-	return view != nil && s.time >= w.end && w.scope.Within(s.scope()) && view.Settled(w.scope)
+	return view != nil && s.time >= w.end && w.scope.Within(s.scope) && view.Settled(w.scope)
 }
 
 // decidedLater reports whether a write's deciding read lies beyond a change record that is not its own. The record
@@ -216,7 +216,7 @@ func (j *judge) refine(soFar diffing.Result, read *step) diffing.Result {
 	more := j.fold(view)
 	// What one document hides, another may show.
 	soFar.Unknown = slices.DeleteFunc(soFar.Unknown, func(r diffing.Reason) bool {
-		return r.Path.Within(read.scope()) && !slices.Contains(more.Unknown, r)
+		return r.Path.Within(read.scope) && !slices.Contains(more.Unknown, r)
 	})
 	soFar.Suppressed = addReasons(soFar.Suppressed, more.Suppressed, "")
 	soFar.NewLife = soFar.NewLife || more.NewLife

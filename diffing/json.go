@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -20,6 +21,9 @@ const (
 )
 
 var errTooManyValues = fmt.Errorf("it holds more than %d values, which is the limit", MaxValues)
+
+// lenient reads all that Azure may send.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // parser builds a tree whose strings share one copy of the input.
 type parser struct {
@@ -41,7 +45,7 @@ func parseJSON(data []byte) (*node, error) {
 		parsers.Put(p)
 	}()
 	p.source = string(data)
-	p.decoder.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p.decoder.Reset(bytes.NewBuffer(data), lenient)
 	root, err := p.value()
 	if err != nil {
 		return nil, err

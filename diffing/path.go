@@ -39,10 +39,11 @@ func (p Path) Steps() []string {
 func cutStep(path string) (step, rest string) {
 	path = strings.TrimPrefix(path, ".")
 	if !strings.HasPrefix(path, "[") {
-		if end := strings.IndexAny(path, ".["); end >= 0 {
-			return path[:end], path[end:]
+		end := 0
+		for end < len(path) && path[end] != '.' && path[end] != '[' {
+			end++
 		}
-		return path, ""
+		return path[:end], path[end:]
 	}
 	if key, rest, _ := strings.Cut(path[1:], "]"); !strings.Contains(key, `\`) {
 		return key, rest

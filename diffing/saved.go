@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	jsonv2 "github.com/go-json-experiment/json"
 )
 
 // savedState is the stored form of a State. Seals hold it, so it must stay readable: it names API versions rather
@@ -57,7 +59,7 @@ func (s *State) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON implements json.Unmarshaler.
 func (s *State) UnmarshalJSON(data []byte) error {
 	var saved savedState
-	if err := json.Unmarshal(data, &saved); err != nil {
+	if err := jsonv2.Unmarshal(data, &saved, lenient); err != nil {
 		return err
 	}
 	t := targetOf(saved.Type)

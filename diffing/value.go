@@ -50,7 +50,9 @@ func (v Value) Len() int {
 
 // Get returns the value at a path under v.
 func (v Value) Get(path Path) Value {
-	for _, step := range path.Steps() {
+	for rest := string(path); rest != ""; {
+		var step string
+		step, rest = cutStep(rest)
 		v = v.step(step)
 	}
 	return v

@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"aksdrift/audit"
@@ -11,6 +12,7 @@ import (
 	"aksdrift/internal/analysis/findings"
 	"aksdrift/internal/analysis/history"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 )
 
 // AnalysisInput is what an analysis needs, as the store held it at one moment.
@@ -67,8 +69,10 @@ func (q *session) repeats(in *AnalysisInput) findings.Repeats {
 
 func (q *session) lastEntryTime(a Analysis) audit.Time {
 	last := Beginning
-	q.one(`SELECT coalesce(max((SELECT max(time) FROM entries WHERE history_id = h.id)), $1) FROM histories h WHERE h.id IN (`+
-		historyIDs(keysOf(a.Histories))+")", list(int64(Beginning)), &last)
+	c := &condition{}
+	query := fmt.Sprintf(`SELECT coalesce(max((SELECT max(time) FROM entries WHERE history_id = h.id)), %s)
+		FROM histories h WHERE h.id IN (%s)`, c.time(Beginning), c.histories(keysOf(a.Histories)))
+	q.one(query, c.args, &last)
 	return last
 }
 
@@ -98,7 +102,7 @@ func (q *session) analysisInput(a Analysis, from audit.Time) *AnalysisInput {
 		e.Cluster, e.Pool = in.Cluster, byKey[e.History].PoolOf(e.Resource)
 	}
 	in.Entries = bare(in.entries)
-	in.Signals = q.signals(historyIDs(append(keys, arm.Subscription(a.Key))), in.Complete)
+	in.Signals = q.signals(lists.Map(append(keys, arm.Subscription(a.Key)), historyID), in.Complete)
 	in.Acknowledgements = q.currentAcknowledgements()
 	in.Request = func(e audit.Entry) *diffing.Request {
 		request, err := q.store.request(q.ctx, e)

@@ -59,10 +59,10 @@ func (q *session) markCovered(c audit.Coverage) {
 	}
 }
 
-func (q *session) coverage(where string) []audit.Coverage {
+func (q *session) coverage(where string, args ...any) []audit.Coverage {
 	var all []audit.Coverage
 	var c audit.Coverage
-	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", nil,
+	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", args,
 		list(&c.Resource, &c.Scope, &c.Feed, &c.Filter, &c.Types, &c.From, &c.To), func() { all = append(all, c) })
 	return all
 }
@@ -85,9 +85,10 @@ func (q *session) applyRecordCoverage(entries []AnnotatedEntry) {
 	if len(waiting) == 0 {
 		return
 	}
-	ids := historyIDs(lists.SortedKeys(waiting))
+	where := &condition{}
+	where.and("resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (%s))", where.histories(lists.SortedKeys(waiting)))
 	byResource := map[string][]audit.Coverage{}
-	for _, c := range q.coverage("WHERE resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (" + ids + "))") {
+	for _, c := range q.coverage("WHERE "+where.String(), where.args...) {
 		if c.Feed.GivesRecords() {
 			byResource[c.Resource] = append(byResource[c.Resource], c)
 		}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -137,33 +138,50 @@ func (q *session) entriesWithoutChanges(where *condition) []AnnotatedEntry {
 		e.Changes = []audit.Change{}
 	}
 	q.applyRecordCoverage(entries)
-	slices.SortFunc(entries, func(a, b AnnotatedEntry) int { return audit.CompareEntries(a.Entry, b.Entry) })
-	return entries
+	return inTimeOrder(entries)
+}
+
+// inTimeOrder sorts pointers, since entries are large.
+func inTimeOrder(entries []AnnotatedEntry) []AnnotatedEntry {
+	order := make([]*AnnotatedEntry, len(entries))
+	for i := range entries {
+		order[i] = &entries[i]
+	}
+	slices.SortFunc(order, func(a, b *AnnotatedEntry) int {
+		if a.Time != b.Time {
+			return cmp.Compare(a.Time, b.Time)
+		}
+		return audit.CompareEntries(a.Entry, b.Entry)
+	})
+	return lists.Map(order, func(e *AnnotatedEntry) AnnotatedEntry { return *e })
 }
 
 func (q *session) historyKeys(ids []int64) map[int64]string {
 	keys := map[int64]string{}
 	var id int64
 	var key string
-	q.each("SELECT id, key FROM histories WHERE id IN ("+numbers(lists.Distinct(ids))+")",
-		nil, list(&id, &key), func() { keys[id] = key })
+	where := &condition{}
+	where.and("id IN (%s)", where.numbers(lists.Distinct(slices.Compact(ids))))
+	q.each("SELECT id, key FROM histories WHERE "+where.String(), where.args, list(&id, &key), func() { keys[id] = key })
 	return keys
 }
 
-// joinEntries reads the rows of a table that belong to the entries that a condition chooses. CROSS JOIN keeps SQLite
-// from beginning with the larger table.
-func joinEntries(table string, where *condition) string {
-	return " FROM entries e CROSS JOIN " + table +
-		" c WHERE c.history_id = e.history_id AND c.time = e.time AND c.entry_id = e.id AND " +
-		where.String()
+// selectOfEntries selects the rows of a table that belong to the entries that a condition chooses.
+func selectOfEntries(table, columns string, where *condition) string {
+	if where.byPlace {
+		return "SELECT " + columns + " FROM " + table + " e WHERE " + where.String()
+	}
+	// CROSS JOIN keeps SQLite from beginning with the larger table.
+	return "SELECT " + columns + " FROM (SELECT c.* FROM entries e CROSS JOIN " + table +
+		" c WHERE c.history_id = e.history_id AND c.time = e.time AND c.entry_id = e.id AND " + where.String() + ") chosen"
 }
 
 func (q *session) addChanges(entries map[string]*AnnotatedEntry, where *condition) {
 	var id, path, service string
 	var before, after []byte
 	var position, lastSeen, shared, routine int64
-	q.each("SELECT c.entry_id, c.position, c.path, c.before_value, c.after_value, c.last_seen, c.shared, c.routine, c.service"+
-		joinEntries("change_values", where)+" AND e.verdict IN ('changed', 'created', 'deleted')", where.args,
+	const columns = "entry_id, position, path, before_value, after_value, last_seen, shared, routine, service"
+	q.each(selectOfEntries("change_values", columns, where), where.args,
 		list(&id, &position, &path, &before, &after, &lastSeen, &shared, &routine, &service), func() {
 			c := audit.Change{Path: diffing.Path(path), LastSeen: audit.Time(lastSeen), Shared: shared == 1}
 			q.decodeValue(before, &c.Before)
@@ -183,7 +201,7 @@ func (q *session) addCauses(entries map[string]*AnnotatedEntry, where *condition
 	var id string
 	var position int
 	var data []byte
-	q.each("SELECT c.entry_id, c.position, c.data"+joinEntries("causes", where), where.args, list(&id, &position, &data), func() {
+	q.each(selectOfEntries("causes", "entry_id, position, data", where), where.args, list(&id, &position, &data), func() {
 		var cause audit.Cause
 		q.decode(data, &cause)
 		entries[id].Annotation.Causes = placed(entries[id].Annotation.Causes, position, cause)

@@ -31,7 +31,7 @@ func (s *Store) Export(ctx context.Context, emit func(audit.Batch) error) error 
 			args := list(id, int64(Beginning), int64(End))
 			send(audit.Batch{Seals: q.seals("history_id = $1", id), Events: q.events(args),
 				Records: q.records(id, audit.Interval{From: Beginning, To: End})})
-			send(audit.Batch{Signals: q.signals(numbers([]int64{id}), Beginning)})
+			send(audit.Batch{Signals: q.signals([]int64{id}, Beginning)})
 		}
 		for rows := range slices.Chunk(q.snapshotRows("snapshots s"), 100) {
 			send(audit.Batch{Snapshots: q.snapshots(rows, func(l listing) listing { return l })})

@@ -110,7 +110,9 @@ func (q *session) replaceRows(analysisID int64, name, columns string, rows [][]a
 		wanted[digest] = true
 	}
 	if stale := lists.Filter(lists.SortedKeys(wanted), func(digest int64) bool { return !wanted[digest] }); len(stale) > 0 {
-		q.exec("DELETE FROM "+name+" WHERE analysis_id = $1 AND digest IN ("+numbers(stale)+")", analysisID)
+		where := &condition{}
+		where.and("analysis_id = %s AND digest IN (%s)", where.number(analysisID), where.numbers(stale))
+		q.exec("DELETE FROM "+name+" WHERE "+where.String(), where.args...)
 	}
 	q.insert(added)
 }

@@ -83,7 +83,9 @@ func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
 
 	var latest []byte
 	if j.State != nil {
-		latest = q.encode(j.State)
+		var err error
+		latest, err = j.State.MarshalJSON()
+		q.check(err)
 	}
 	state := newTable("states", "history_id, codec, latest, checkpoint")
 	state.conflict = "(history_id) DO UPDATE SET codec = excluded.codec, latest = excluded.latest, checkpoint = excluded.checkpoint"

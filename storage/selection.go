@@ -2,6 +2,7 @@ package storage
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"aksdrift/audit"
@@ -37,19 +38,39 @@ func historyIDs(keys []string) string { return numbers(lists.Map(keys, historyID
 type condition struct {
 	terms []string
 	args  []any
+	// byPlace tells that it names only history_id and time, which an entry's changes and causes have too.
+	byPlace bool
 }
 
 func (c *condition) and(format string, values ...any) {
 	c.terms = append(c.terms, "("+fmt.Sprintf(format, values...)+")")
+	c.byPlace = false
 }
 
 func (c *condition) String() string { return strings.Join(c.terms, " AND ") }
 
 // text returns the placeholder of an argument.
-func (c *condition) text(value string) string {
-	c.args = append(c.args, storable.Text(value))
-	return fmt.Sprintf("$%d", len(c.args))
+func (c *condition) text(value string) string { return c.placeholder(storable.Text(value)) }
+
+func (c *condition) number(value int64) string { return c.placeholder(value) }
+
+func (c *condition) time(t audit.Time) string { return c.placeholder(int64(t)) }
+
+func (c *condition) placeholder(value any) string {
+	c.args = append(c.args, value)
+	return "$" + strconv.Itoa(len(c.args))
 }
+
+// numbers returns the inside of an IN list. A short one has placeholders, so that its statement can be used again.
+func (c *condition) numbers(values []int64) string {
+	const mostPlaceholders = 40
+	if len(values) == 0 || len(values) > mostPlaceholders {
+		return numbers(values)
+	}
+	return strings.Join(lists.Map(values, c.number), ",")
+}
+
+func (c *condition) histories(keys []string) string { return c.numbers(lists.Map(keys, historyID)) }
 
 // texts returns the inside of an IN list.
 func (c *condition) texts(values []string) string {
@@ -101,9 +122,9 @@ func (sel Selection) where() *condition {
 		c.and("e.id IN (%s)", c.texts(sel.IDs))
 		return c
 	}
-	// Literals let Postgres plan for the period at hand rather than for any.
-	c.and("e.time >= %d AND e.time <= %d", sel.Period.From, sel.Period.To)
-	c.and("e.history_id IN (%s)", sel.historyIDs())
+	c.and("e.time >= %s AND e.time <= %s", c.time(sel.Period.From), c.time(sel.Period.To))
+	c.and("e.history_id IN (%s)", sel.historyIDs(c))
+	c.byPlace = true
 	if sel.Verdicts != nil {
 		c.and("e.verdict IN (%s)", c.texts(lists.Map(sel.Verdicts, func(v audit.Verdict) string { return string(v) })))
 	}
@@ -134,9 +155,9 @@ func (sel Selection) where() *condition {
 
 // historyIDs names the histories even where all are wanted: going one by one reads each one's entries in one run,
 // whatever else the store holds.
-func (sel Selection) historyIDs() string {
+func (sel Selection) historyIDs(c *condition) string {
 	if sel.Histories == nil {
 		return "SELECT id FROM histories"
 	}
-	return historyIDs(sel.Histories)
+	return c.histories(sel.Histories)
 }

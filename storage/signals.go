@@ -22,7 +22,7 @@ func (a *adder) addSignals(signals []audit.Signal) {
 
 // signals returns those of some histories from a time on, in time order. Before them comes the last earlier one on each
 // Kubernetes Service, which gives the next its earlier state.
-func (q *session) signals(histories string, from audit.Time) []audit.Signal {
+func (q *session) signals(histories []int64, from audit.Time) []audit.Signal {
 	var signals []audit.Signal
 	var data []byte
 	add := func() {
@@ -30,13 +30,15 @@ func (q *session) signals(histories string, from audit.Time) []audit.Signal {
 		q.decode(data, &signal)
 		signals = append(signals, signal)
 	}
+	c := &condition{}
+	ids, start := c.numbers(histories), c.time(from)
 	q.each(`SELECT s.data FROM (
 		SELECT history_id, subject, MAX(time) AS time FROM signals
-		WHERE history_id IN (`+histories+`) AND subject <> '' AND time < $1 GROUP BY history_id, subject) latest
+		WHERE history_id IN (`+ids+`) AND subject <> '' AND time < `+start+` GROUP BY history_id, subject) latest
 	JOIN signals s ON s.history_id = latest.history_id AND s.time = latest.time AND s.subject = latest.subject
-	ORDER BY s.time, s.digest`, list(int64(from)), list(&data), add)
-	q.each("SELECT data FROM signals WHERE history_id IN ("+histories+") AND time >= $1 ORDER BY time, digest", list(int64(from)),
-		list(&data), add)
+	ORDER BY s.time, s.digest`, c.args, list(&data), add)
+	q.each("SELECT data FROM signals WHERE history_id IN ("+ids+") AND time >= "+start+" ORDER BY time, digest",
+		c.args, list(&data), add)
 	return signals
 }
 

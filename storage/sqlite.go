@@ -17,7 +17,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-type sqliteDialect struct{}
+type sqliteDialect struct{ statements *statements }
 
 func openSQLite(path string, options Options) (*Store, error) {
 	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
@@ -38,7 +38,7 @@ func openSQLite(path string, options Options) (*Store, error) {
 		return nil, fmt.Errorf("database %s: %w", path, err)
 	}
 	db.SetMaxIdleConns(4)
-	return &Store{db: db, dialect: sqliteDialect{}, name: path}, nil
+	return &Store{db: db, dialect: sqliteDialect{newStatements(db)}, name: path}, nil
 }
 
 // touch makes sure that the file exists. A new one is for its owner alone, as it tells who changed what.
@@ -78,24 +78,48 @@ func (sqliteDialect) hasTable(ctx context.Context, db *sql.DB, name string) (exi
 // lock has nothing to do, since a writing transaction begins as IMMEDIATE.
 func (sqliteDialect) lock(context.Context, *sql.Tx) error { return nil }
 
-func (sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
+func (d sqliteDialect) exec(ctx context.Context, tx *sql.Tx, query string, args []any) (sql.Result, error) {
+	statement, err := d.statements.in(ctx, tx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+	return statement.ExecContext(ctx, args...)
+}
+
+func (d sqliteDialect) query(ctx context.Context, tx *sql.Tx, query string, args []any, read func(*sql.Rows)) error {
+	statement, err := d.statements.in(ctx, tx, query)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	rows, err := statement.QueryContext(ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	read(rows)
+	return rows.Err()
+}
+
+func (d sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
 	marks := strings.Repeat(", ?", len(rows.columns))[2:]
-	return execEach(ctx, tx, rows, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s) ON CONFLICT %s",
+	return d.execEach(ctx, tx, rows, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s) ON CONFLICT %s",
 		rows.name, strings.Join(rows.columns, ", "), marks, rows.conflict))
 }
 
-func (sqliteDialect) update(ctx context.Context, tx *sql.Tx, rows *table, keyColumns int) error {
+func (d sqliteDialect) update(ctx context.Context, tx *sql.Tx, rows *table, keyColumns int) error {
 	terms := make([]string, len(rows.columns))
 	for i, column := range rows.columns {
 		terms[i] = fmt.Sprintf("%s = ?%d", column, i+1)
 	}
-	return execEach(ctx, tx, rows, fmt.Sprintf("UPDATE %s SET %s WHERE %s",
+	return d.execEach(ctx, tx, rows, fmt.Sprintf("UPDATE %s SET %s WHERE %s",
 		rows.name, strings.Join(terms[keyColumns:], ", "), strings.Join(terms[:keyColumns], " AND ")))
 }
 
 // execEach runs a statement once for each row.
-func execEach(ctx context.Context, tx *sql.Tx, rows *table, query string) error {
-	statement, err := tx.PrepareContext(ctx, query)
+func (d sqliteDialect) execEach(ctx context.Context, tx *sql.Tx, rows *table, query string) error {
+	statement, err := d.statements.in(ctx, tx, query)
 	if err != nil {
 		return err
 	}

@@ -100,9 +100,10 @@ func (q *session) tallyHours(sel Selection, from, until audit.Time, visit func(T
 	}
 	var rows []row
 	var r row
-	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE history_id IN ("+
-		sel.historyIDs()+") AND day >= $1 AND day < $2",
-		list(int64(from.Midnight()), int64(until)), list(&r.history, &r.class, &r.day, &r.hours), func() {
+	where := &condition{}
+	where.and("history_id IN (%s) AND day >= %s AND day < %s", sel.historyIDs(where), where.time(from.Midnight()), where.time(until))
+	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE "+where.String(), where.args,
+		list(&r.history, &r.class, &r.day, &r.hours), func() {
 			q.want(r.class)
 			rows = append(rows, r)
 		})
@@ -136,7 +137,9 @@ func (t tallies) add(e AnnotatedEntry) {
 }
 
 func (q *session) replaceTallies(histories map[string]bool, from audit.Time, counted tallies) {
-	q.exec("DELETE FROM tallies WHERE history_id IN ("+historyIDs(lists.SortedKeys(histories))+") AND day >= $1", int64(from))
+	where := &condition{}
+	where.and("history_id IN (%s) AND day >= %s", where.histories(lists.SortedKeys(histories)), where.time(from))
+	q.exec("DELETE FROM tallies WHERE "+where.String(), where.args...)
 	rows, texts := newTable("tallies", "history_id, day, class_id, hours"), q.interner()
 	classIDs := map[Class]int64{}
 	for key, counts := range counted {

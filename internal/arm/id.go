@@ -26,7 +26,7 @@ func Subscription(id string) string {
 // Group returns the ID of the resource group.
 func Group(id string) string {
 	group := prefix(id, 4)
-	if parts := strings.Split(group, "/"); len(parts) == 5 && strings.EqualFold(parts[3], "resourceGroups") {
+	if strings.Count(group, "/") == 4 && strings.EqualFold(Name(prefix(group, 3)), "resourceGroups") {
 		return group
 	}
 	return ""
@@ -160,13 +160,13 @@ const (
 )
 
 func prefix(id string, segments int) string {
-	for i := 1; i < len(id); i++ {
-		if id[i] == '/' {
-			segments--
-			if segments == 0 {
-				return id[:i]
-			}
+	end := 0
+	for range segments {
+		next := strings.IndexByte(id[min(end+1, len(id)):], '/')
+		if next < 0 {
+			return id
 		}
+		end += 1 + next
 	}
-	return id
+	return id[:end]
 }

@@ -13,6 +13,8 @@ import (
 type Edit struct {
 	*audit.Change
 	Event *Event
+	// folded is the path as FoldPath gives it.
+	folded string
 }
 
 // When returns the time of the entry.

@@ -67,11 +67,11 @@ func parseSubject(entry *audit.Entry) Event {
 
 func editsOf(e *Event) []Edit {
 	if len(e.Changes) == 0 && e.Verdict == audit.Deleted && e.Child != "" {
-		return []Edit{{&audit.Change{Path: e.Child}, e}}
+		return []Edit{{&audit.Change{Path: e.Child}, e, FoldPath(e.Child)}}
 	}
 	edits := make([]Edit, len(e.Changes))
 	for i := range e.Changes {
-		edits[i] = Edit{&e.Changes[i], e}
+		edits[i] = Edit{&e.Changes[i], e, FoldPath(e.Changes[i].Path)}
 	}
 	return edits
 }

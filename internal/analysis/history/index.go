@@ -27,7 +27,7 @@ func newEditIndex() editIndex {
 }
 
 func (index editIndex) add(e Edit) {
-	path := FoldPath(e.Path)
+	path := e.folded
 	addTo := func(edits map[place][]Edit, at place) { edits[at] = append(edits[at], e) }
 	addTo(index.byPath, place{e.Event.Root, path})
 	addTo(index.bySection, place{e.Event.RootType, sectionOf(path)})
@@ -99,13 +99,15 @@ func (h *History) EditsWithin(root string, path diffing.Path) []Edit {
 
 // Previous returns the edit of the same path that came before e, if one is known.
 func (h *History) Previous(e Edit) (Edit, bool) {
-	edits := h.EditsOf(e.Event.Root, e.Path)
+	edits := h.edits.byPath[place{e.Event.Root, e.folded}]
 	i := sort.Search(len(edits), func(i int) bool { return edits[i].Event.Order >= e.Event.Order })
 	return lists.Last(edits[:i]), i > 0
 }
 
 // Later returns the edits of the same path that came after e.
-func (h *History) Later(e Edit) []Edit { return After(h.EditsOf(e.Event.Root, e.Path), e.Event) }
+func (h *History) Later(e Edit) []Edit {
+	return After(h.edits.byPath[place{e.Event.Root, e.folded}], e.Event)
+}
 
 // After returns the edits, which are in time order, that came after an event.
 func After(edits []Edit, e *Event) []Edit {
