@@ -113,7 +113,7 @@ func (b *bodies) request(w *write) *diffing.Request {
 	if w == nil || w.request == nil {
 		return nil
 	}
-	return diffing.ParseRequest(w.entry.Resource, b.fetch(w.request).Data)
+	return b.fetch(w.request).Request(w.entry.Resource)
 }
 
 // awaited returns the paths at which a write's request asks for what its response does not show yet.

@@ -24,8 +24,8 @@ type chain struct {
 }
 
 type link struct {
-	record *Record
-	digest int64
+	record          *Record
+	digest, content int64
 	// taken tells that the record was judged before the checkpoint.
 	taken bool
 	// toPrevious is how the record joins the one before it.
@@ -37,7 +37,8 @@ type link struct {
 func newChain(records []Record, start string) chain {
 	links := make([]link, len(records))
 	for i := range records {
-		links[i] = link{record: &records[i], digest: records[i].Digest()}
+		content := records[i].content()
+		links[i] = link{record: &records[i], digest: records[i].digestWith(content), content: content}
 	}
 	slices.SortFunc(links, func(a, b link) int {
 		return cmp.Or(cmp.Compare(a.record.Time, b.record.Time), cmp.Compare(a.digest, b.digest),

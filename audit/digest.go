@@ -51,9 +51,11 @@ func (e *Event) Digest() int64 {
 // Digest is equal for identical records.
 //
 // Deprecated: only aksdrift itself needs this.
-func (r *Record) Digest() int64 {
+func (r *Record) Digest() int64 { return r.digestWith(r.content()) }
+
+func (r *Record) digestWith(content int64) int64 {
 	c := r.Caller
-	return Digest(itoa(r.Time), r.Resource, r.Correlation, c.ID, c.AppID, c.Type, c.Identity, c.Client, itoa(r.content()))
+	return Digest(itoa(r.Time), r.Resource, r.Correlation, c.ID, c.AppID, c.Type, c.Identity, c.Client, itoa(content))
 }
 
 // content is equal for records that tell of the same thing.

@@ -37,14 +37,14 @@ type step struct {
 	from Time
 	done bool
 
-	write      *write       // stepBegin, stepRemove
-	read       Read         // stepRead
-	scope      diffing.Path // the child that was read, or empty
-	apiVersion string
-	record     *Record // stepRecord
-	repeats    []*Record
-	owners     []*write
-	content    int64 // of the record
+	write           *write       // stepBegin, stepRemove
+	read            Read         // stepRead
+	scope           diffing.Path // the child that was read, or empty
+	apiVersion      string
+	record          *Record // stepRecord
+	repeats         []*Record
+	owners          []*write
+	digest, content int64 // of the record
 	// continuity is how the record joins the one before it.
 	continuity continuity
 	order      diffing.ListOrder
@@ -113,7 +113,7 @@ func recordSteps(records chain, writes []*write) []*step {
 		}
 		r := link.record
 		sinceLast = max(sinceLast, link.toPrevious)
-		s := &step{kind: stepRecord, time: r.Time, record: r, content: r.content(), continuity: sinceLast}
+		s := &step{kind: stepRecord, time: r.Time, record: r, digest: link.digest, content: link.content, continuity: sinceLast}
 		if first := repeated(s, steps); first != nil {
 			first.repeats = append(first.repeats, r)
 			continue
@@ -173,7 +173,7 @@ func (s *step) observation(at Time) observation {
 	if s.kind == stepRead {
 		return observation{resource: s.read.Resource, time: at, apiVersion: s.apiVersion, evidence: s.apiVersion + keyOf(s.read.Body)}
 	}
-	return observation{resource: s.record.Resource, time: at, evidence: itoa(s.record.Digest()), secondary: at != s.time}
+	return observation{resource: s.record.Resource, time: at, evidence: itoa(s.digest), secondary: at != s.time}
 }
 
 func (s *step) updates() bool { return s.kind == stepRecord && s.record.Type == RecordUpdate }

@@ -27,9 +27,12 @@ func (s *State) Check(r *Request) Result {
 	if s == nil {
 		return Result{Unknown: []Reason{{"properties", Unseen}}}
 	}
-	asked := r.value.node.clone()
-	new(scrubber).scrub(s.kind.root, &asked)
-	asked.kids = slices.DeleteFunc(asked.kids, func(n node) bool { return envelope[strings.ToLower(n.name)] })
+	asked := *r.value.node
+	if !r.masked {
+		asked = asked.clone()
+		new(scrubber).scrub(s.kind.root, &asked)
+	}
+	asked.kids = slices.DeleteFunc(slices.Clone(asked.kids), func(n node) bool { return envelope[strings.ToLower(n.name)] })
 	c := checker{newWalker(s.views, nil)}
 	c.checkMembers(s.kind.root, &asked, s.root, place{})
 	return c.result

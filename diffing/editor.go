@@ -8,7 +8,8 @@ type editTree struct {
 	// edit is the one whose path ends here, if any.
 	edit     *Edit
 	children []*editTree
-	byStep   map[recordStep]*editTree
+	// byStep is nil for an only child, as most are.
+	byStep map[recordStep]*editTree
 }
 
 func newEditTree(root *field, edits []Edit) *editTree {
@@ -26,12 +27,24 @@ func newEditTree(root *field, edits []Edit) *editTree {
 }
 
 func (t *editTree) child(step recordStep) *editTree {
-	if t.byStep == nil {
-		t.byStep = map[recordStep]*editTree{}
+	child := t.lookUp(step)
+	if child != nil {
+		return child
 	}
-	if t.byStep[step] == nil {
-		t.byStep[step] = &editTree{step: step}
-		t.children = append(t.children, t.byStep[step])
+	child = &editTree{step: step}
+	if len(t.children) == 1 {
+		t.byStep = map[recordStep]*editTree{t.children[0].step: t.children[0]}
+	}
+	if len(t.children) > 0 {
+		t.byStep[step] = child
+	}
+	t.children = append(t.children, child)
+	return child
+}
+
+func (t *editTree) lookUp(step recordStep) *editTree {
+	if len(t.children) == 1 && t.children[0].step == step {
+		return t.children[0]
 	}
 	return t.byStep[step]
 }
@@ -39,7 +52,7 @@ func (t *editTree) child(step recordStep) *editTree {
 // find returns the edit at a path of member names under t, or nil.
 func (t *editTree) find(path Path) *Edit {
 	for _, name := range path.Steps() {
-		t = t.byStep[recordStep{name: name, index: noIndex}]
+		t = t.lookUp(recordStep{name: name, index: noIndex})
 		if t == nil {
 			return nil
 		}
@@ -156,7 +169,7 @@ func (e editor) applyToObject(f *field, n *node, t *editTree) sides {
 // rebuilt returns n with other members or items, skipping nils. It is n itself if none differs, and nil if none is left.
 func rebuilt(n *node, k kind, kids []*node) *node {
 	kids = slices.DeleteFunc(kids, func(kid *node) bool { return kid == nil })
-	if n != nil && slices.Equal(kids, n.kidPointers()) {
+	if n != nil && n.hasKids(kids) {
 		return n
 	}
 	if len(kids) == 0 {

@@ -186,11 +186,14 @@ func (l *listEdit) place(t *editTree) int {
 	if item == nil || l.order == OrderUnknown {
 		return -1
 	}
-	fitsBefore, fitsAfter := l.fits(item, t)
-	fits := fitsBefore || fitsAfter
 	// Null fits any item that lacks the path, and so points to none.
 	onlyNulls := !slices.ContainsFunc(t.all(), func(e Edit) bool { return e.Previous != nil })
-	if (fits || onlyNulls) && l.orderIsTrusted() {
+	if (onlyNulls || len(l.known) == 1) && l.orderIsTrusted() {
+		return t.step.index
+	}
+	fitsBefore, fitsAfter := l.fits(item, t)
+	fits := fitsBefore || fitsAfter
+	if fits && l.orderIsTrusted() {
 		return t.step.index
 	}
 	anotherFits := slices.ContainsFunc(l.known, func(other *node) bool {
@@ -278,10 +281,12 @@ func (l *listEdit) positionsOf(slots []slot) map[string][]int {
 	return positions
 }
 
+// hashOfDigits takes only the last ones, among which is a node's number.
 func hashOfDigits(text string) (hash int) {
-	for i := range len(text) {
+	const enough = 12
+	for i, count := len(text)-1, 0; i >= 0 && count < enough; i-- {
 		if digit := text[i] - '0'; digit <= 9 {
-			hash = hash*31 + int(digit)
+			hash, count = hash*31+int(digit), count+1
 		}
 	}
 	return hash

@@ -103,6 +103,19 @@ func (n *node) kidPointers() []*node {
 	return kids
 }
 
+// hasKids reports whether these point at n's own members or items, in order.
+func (n *node) hasKids(kids []*node) bool {
+	if len(kids) != len(n.kids) {
+		return false
+	}
+	for i, kid := range kids {
+		if kid != &n.kids[i] {
+			return false
+		}
+	}
+	return true
+}
+
 func (n *node) clone() node {
 	out := *n
 	out.kids = slices.Clone(n.kids)

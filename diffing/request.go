@@ -10,7 +10,11 @@ import (
 // Request is the body of a write. It says what was asked for, and is never a state: it omits defaults,
 // and a PATCH looks like a PUT.
 // A nil *Request is one that the log does not have, and its methods work.
-type Request struct{ value Value }
+type Request struct {
+	value Value
+	// masked tells that its secrets are masked already.
+	masked bool
+}
 
 // ParseRequest reads the request of a write on a resource or child. It returns nil for one that cannot be read.
 func ParseRequest(resourceID string, body []byte) *Request {
@@ -19,7 +23,16 @@ func ParseRequest(resourceID string, body []byte) *Request {
 		return nil
 	}
 	t := targetOf(arm.Type(resourceID))
-	return &Request{Value{t.nest(root, arm.Name(resourceID)), t.root}}
+	return &Request{value: Value{t.nest(root, arm.Name(resourceID)), t.root}}
+}
+
+// Request is ParseRequest for a Body.
+func (b *Body) Request(resourceID string) *Request {
+	r := ParseRequest(resourceID, b.Data)
+	if r != nil {
+		r.masked = true
+	}
+	return r
 }
 
 // Get returns what the request asks for at a path of the top-level resource.

@@ -128,7 +128,7 @@ func (s *Store) request(ctx context.Context, e audit.Entry) (request *diffing.Re
 				continue
 			}
 			if packed, stored := q.packedBodies([]bodyKey{row.Request.Key})[row.Request.Key]; stored {
-				request = diffing.ParseRequest(e.Resource, q.unpackBody(row.Request.Key, packed).Data)
+				request = q.unpackBody(row.Request.Key, packed).Request(e.Resource)
 				return
 			}
 		}

@@ -102,10 +102,20 @@ func (d sqliteDialect) query(ctx context.Context, tx *sql.Tx, query string, args
 	return rows.Err()
 }
 
+// insert sends rows by the dozen, since starting a statement costs as much as inserting a row.
 func (d sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
-	marks := strings.Repeat(", ?", len(rows.columns))[2:]
-	return d.execEach(ctx, tx, rows, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s) ON CONFLICT %s",
-		rows.name, strings.Join(rows.columns, ", "), marks, rows.conflict))
+	const dozen = 12
+	width := len(rows.columns)
+	statement := func(count int) string {
+		row := ", (" + strings.Repeat(", ?", width)[2:] + ")"
+		return fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s ON CONFLICT %s",
+			rows.name, strings.Join(rows.columns, ", "), strings.Repeat(row, count)[2:], rows.conflict)
+	}
+	inDozens := len(rows.values) - len(rows.values)%(dozen*width)
+	if err := d.execEach(ctx, tx, statement(dozen), rows.values[:inDozens], dozen*width); err != nil {
+		return err
+	}
+	return d.execEach(ctx, tx, statement(1), rows.values[inDozens:], width)
 }
 
 func (d sqliteDialect) update(ctx context.Context, tx *sql.Tx, rows *table, keyColumns int) error {
@@ -113,12 +123,16 @@ func (d sqliteDialect) update(ctx context.Context, tx *sql.Tx, rows *table, keyC
 	for i, column := range rows.columns {
 		terms[i] = fmt.Sprintf("%s = ?%d", column, i+1)
 	}
-	return d.execEach(ctx, tx, rows, fmt.Sprintf("UPDATE %s SET %s WHERE %s",
-		rows.name, strings.Join(terms[keyColumns:], ", "), strings.Join(terms[:keyColumns], " AND ")))
+	query := fmt.Sprintf("UPDATE OR FAIL %s SET %s WHERE %s",
+		rows.name, strings.Join(terms[keyColumns:], ", "), strings.Join(terms[:keyColumns], " AND "))
+	return d.execEach(ctx, tx, query, rows.values, len(rows.columns))
 }
 
-// execEach runs a statement once for each row.
-func (d sqliteDialect) execEach(ctx context.Context, tx *sql.Tx, rows *table, query string) error {
+// execEach runs a statement for each run of so many values.
+func (d sqliteDialect) execEach(ctx context.Context, tx *sql.Tx, query string, values []any, count int) error {
+	if len(values) == 0 {
+		return nil
+	}
 	statement, err := d.statements.in(ctx, tx, query)
 	if err != nil {
 		return err
@@ -126,7 +140,7 @@ func (d sqliteDialect) execEach(ctx context.Context, tx *sql.Tx, rows *table, qu
 	defer statement.Close()
 	// The transaction still ends with ctx; watching it for each row would cost a goroutine a row.
 	quiet := context.WithoutCancel(ctx)
-	for row := range slices.Chunk(rows.values, len(rows.columns)) {
+	for row := range slices.Chunk(values, count) {
 		if _, err := statement.ExecContext(quiet, row...); err != nil {
 			return err
 		}
