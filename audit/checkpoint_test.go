@@ -173,3 +173,21 @@ func TestWhatARecentCheckpointOutlasts(t *testing.T) {
 		})
 	}
 }
+
+func TestACheckpointKeepsWhatAnEarlierWriteTold(t *testing.T) {
+	const assignment = cluster + "/providers/Microsoft.Authorization/roleAssignments/00000000-0000-4000-8000-00000000000a"
+	var l log
+	l.Write(hour, scenario.Write{Resource: assignment})
+	l.Events[0].Detail = "Reader to 00000000-0000-4000-8000-00000000000b"
+	l.Write(100*hour, scenario.Write{Resource: assignment, Verb: "delete"})
+	h := l.History(assignment)
+	var runs scheduledRuns
+	runs.run(t, until(h, scenario.Start.Add(99*hour)), scenario.Start.Add(99*hour))
+	runs.run(t, h, scenario.Start.Add(101*hour))
+	if got := lists.Last(runs.last.Entries).Detail; got != l.Events[0].Detail || runs.resumed != 1 {
+		t.Errorf("after %d runs from a checkpoint, the delete is of %q", runs.resumed, got)
+	}
+	if diff := gocmp.Diff(lines(t, judge(t, h, 0)), lines(t, runs.last)); diff != "" {
+		t.Errorf("entries (-from the start +run by run):\n%s", diff)
+	}
+}

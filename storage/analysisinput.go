@@ -21,6 +21,8 @@ type AnalysisInput struct {
 
 	of      Analysis
 	entries []AnnotatedEntry
+	// summarised tells that Hits has summaries in the place of the hits that they replaced, if there are any.
+	summarised bool
 	// failed is the first error in loading a request, which the analysis itself has no way to return.
 	failed error
 }
@@ -38,7 +40,7 @@ func (s *Store) LoadDueAnalysis(ctx context.Context, a Analysis) (in *AnalysisIn
 		}
 		in = q.analysisInput(a, from)
 		if from > 0 {
-			in.Hits = q.hits("analysis_id = $1", historyID(a.Key))
+			q.loadHits(in)
 			in.Repeats = q.repeats(in)
 		}
 	})

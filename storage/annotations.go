@@ -71,6 +71,7 @@ func (s *Store) SaveAnalysis(ctx context.Context, in *AnalysisInput, result anal
 		q.insert(rows.causes)
 		q.replaceTallies(owned, in.From, tallies)
 		q.replaceFindings(id, result)
+		q.replaceHits(in, result)
 	})
 }
 

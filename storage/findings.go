@@ -82,20 +82,21 @@ func (q *session) findings(where *condition, wantedHits string) []Finding {
 }
 
 func (q *session) replaceFindings(analysisID int64, result analysis.Result) {
-	q.replaceRows(analysisID, "findings", "id, first_seen, last_seen, resolved_at, standing, data",
+	where := &condition{}
+	where.and("analysis_id = %s", where.number(analysisID))
+	q.replaceRows(analysisID, where, "findings", "id, first_seen, last_seen, resolved_at, standing, data",
 		lists.Map(result.Findings, func(f audit.Finding) []any {
 			standing := flag(f.Lasting && f.Status == audit.Open)
 			return list(f.ID, int64(f.FirstSeen), int64(f.LastSeen), int64(f.ResolvedAt), standing, string(q.encode(f)))
 		}))
-	q.replaceRows(analysisID, "hits", "finding_id, first_time, last_time, used, data", q.hitRows(result))
 }
 
-// replaceRows makes an analysis's rows in a table those given, and leaves alone the ones that are as stored.
+// replaceRows replaces some of an analysis's rows in a table, and leaves alone the ones that are as stored.
 // It packs the values that are bytes.
-func (q *session) replaceRows(analysisID int64, name, columns string, rows [][]any) {
+func (q *session) replaceRows(analysisID int64, where *condition, name, columns string, rows [][]any) {
 	wanted := map[int64]bool{}
 	var digest int64
-	q.each("SELECT digest FROM "+name+" WHERE analysis_id = $1", list(analysisID), list(&digest), func() { wanted[digest] = false })
+	q.each("SELECT digest FROM "+name+" WHERE "+where.String(), where.args, list(&digest), func() { wanted[digest] = false })
 	added := newTable(name, "analysis_id, digest, "+columns)
 	for _, row := range rows {
 		digest := digestOf(row)
@@ -110,8 +111,7 @@ func (q *session) replaceRows(analysisID int64, name, columns string, rows [][]a
 		wanted[digest] = true
 	}
 	if stale := lists.Filter(lists.SortedKeys(wanted), func(digest int64) bool { return !wanted[digest] }); len(stale) > 0 {
-		where := &condition{}
-		where.and("analysis_id = %s AND digest IN (%s)", where.number(analysisID), where.numbers(stale))
+		where.and("digest IN (%s)", where.numbers(stale))
 		q.exec("DELETE FROM "+name+" WHERE "+where.String(), where.args...)
 	}
 	q.insert(added)

@@ -34,7 +34,8 @@ type Input struct {
 	history.Input
 	// From is the time of the first entry whose annotation is made anew.
 	From audit.Time
-	// Hits are all that the last analysis gave, or none where From is before every entry.
+	// Hits are all that the last analysis gave, or none where From is before every entry. A summary must end
+	// findings.SummaryMargin before From, and be of the same acknowledgements; else the hits that it replaced take its place.
 	Hits             []findings.Hit
 	Acknowledgements []audit.Acknowledgement
 	Repeats          findings.Repeats
@@ -44,8 +45,9 @@ type Input struct {
 type Result struct {
 	// Annotations are keyed by entry ID. An entry that has none has the zero Annotation.
 	Annotations map[string]Annotation
-	Hits        []findings.Hit
-	Findings    []audit.Finding
+	// Hits are for the next analysis. Summarised are those that a summary among them has just replaced.
+	Hits, Summarised []findings.Hit
+	Findings         []audit.Finding
 	// OfCluster is false for a resource group with nothing of an AKS or a self-managed cluster, which raises no findings.
 	OfCluster bool
 	// UndecidedFrom is a time that the next analysis must go back to whatever it is for, or 0.
@@ -96,7 +98,7 @@ func Run(input Input) Result {
 	})
 	result := Result{
 		Annotations: map[string]Annotation{}, Hits: raised.Hits, Findings: raised.Findings, OfCluster: findings.OfCluster(h),
-		UndecidedFrom: raised.UndecidedFrom,
+		Summarised: raised.Summarised, UndecidedFrom: raised.UndecidedFrom,
 	}
 	keep := worthKeeping(h, marks, raised.FixTimes)
 	for _, e := range history.Since(h.Events, input.From) {

@@ -94,8 +94,50 @@ func TestBatchesGiveWhatOneAnalysisGives(t *testing.T) {
 	})
 }
 
+// Each story rests on something that lies further back than an analysis reads in full.
+func TestEntryByEntryGivesWhatOneAnalysisGives(t *testing.T) {
+	idle := func(s *scene) { s.write(rancher, spotSet, nil) }
+	capacity := func(by audit.Actor, nodes int) func(*scene) { return once(by, spotSet, set{history.Capacity: nodes}) }
+	colleague := audit.Actor{ID: "lee@example.com", Name: "lee@example.com", Kind: audit.ActorUser}
+	for name, c := range map[string]struct {
+		play        func(*scene)
+		rule        string
+		wantFinding bool
+	}{
+		"a slow loop": {repeat(100, 7*time.Hour, idle), "write-loop", true},
+		"a slow loop that routine actions keep ending": {
+			repeat(8, time.Hour, then(repeat(6, 7*time.Hour, idle), func(s *scene) { s.act(provider, spotSet, "delete") })),
+			"write-loop", false,
+		},
+		"the autoscaler between two people": {then(
+			waits(3*time.Hour), capacity(person, 5), waits(10*time.Minute), capacity(provider, 4), waits(46*time.Hour),
+			capacity(colleague, 2), idle,
+		), "reverted", false},
+		"a stop that never ends": {then(
+			waits(15*time.Hour), once(nobody, shop, set{"properties.provisioningState": "Stopping"}), inboundEmpties, waits(2*lag), idle,
+		), "backend-membership-lost", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, nil)
+			ends := []int{len(s.entries)}
+			c.play(s)
+			for n := ends[0] + 1; n <= len(s.entries); n++ {
+				ends = append(ends, n)
+			}
+			got := inBatches(s, ends)
+			if diff := cmp.Diff(withoutKeep(s.analyse()), withoutKeep(got)); diff != "" {
+				t.Errorf("one analysis (-) and batches (+) differ:\n%s", diff)
+			}
+			if found := slices.ContainsFunc(got.Findings, func(f audit.Finding) bool { return f.Rule == c.rule }); found != c.wantFinding {
+				t.Errorf("got the findings %v", got.Findings)
+			}
+		})
+	}
+}
+
 // withoutKeep drops what only steers later analyses. A batch may keep a failure that was the last one at the time.
 func withoutKeep(result Result) Result {
+	result.Summarised = nil
 	for id, annotation := range result.Annotations {
 		annotation.Keep, annotation.Loop = false, 0
 		result.Annotations[id] = annotation
@@ -125,8 +167,9 @@ func TestAnEndlessLoopGivesOneBoundedHitADay(t *testing.T) {
 	s := newScene(t, nil)
 	repeat(30*48, 30*time.Minute, func(s *scene) { s.log(rancher, audit.KindWrite, shop, "write", audit.NoOp) })(s)
 	result := s.analyse()
-	if len(result.Findings) != 1 || len(result.Hits) != 31 {
-		t.Fatalf("%d findings of %d hits, want 1 of 31", len(result.Findings), len(result.Hits))
+	// The first day's hit stays, as do those of the last two weeks and the one before them. One summary stands for the rest.
+	if len(result.Findings) != 1 || len(result.Hits) != 18 || len(result.Summarised) != 14 {
+		t.Fatalf("%d findings of %d hits and %d summarised", len(result.Findings), len(result.Hits), len(result.Summarised))
 	}
 	if f := result.Findings[0]; f.Count != 30*48 || len(f.Entries) != 400 || f.Status != audit.Open {
 		t.Errorf("count %d with %d entries, %s", f.Count, len(f.Entries), f.Status)

@@ -2,12 +2,16 @@ package ledger_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"aksdrift/audit"
 	"aksdrift/internal/config"
 	"aksdrift/internal/query"
+	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
 )
@@ -58,5 +62,57 @@ func TestOneDayOfALongFindingReadsFewHitsAndTellsOfAll(t *testing.T) {
 				t.Errorf("with %s:\nwant %s\n got %s", rules, want, got)
 			}
 		}
+	})
+}
+
+// An operator rewrites the cluster every four hours for 40 days, so that the early days' hits are summarised.
+func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
+	var l, late scenario.Log
+	idle := scenario.Write{Resource: scenario.Cluster, APIVersion: "2024-09-01", Response: scenario.Shop{}.JSON(scenario.Cluster)}
+	for i := range 40 * 6 {
+		l.Write(time.Duration(i)*4*time.Hour, idle)
+	}
+	idle.Correlation = "late"
+	late.Write(12*day+time.Hour, idle)
+	pgtest.Each(t, func(t *testing.T, newStore func() string) {
+		daily := open(t, newStore()).add(split(l.Batch, 40, func(at audit.Time) int { return int(at.Sub(scenario.Start) / day) })...)
+		same := func(why string, evidence audit.Batch) []storage.Finding {
+			t.Helper()
+			all := func(b book) []storage.Finding {
+				found, err := b.store.Findings(t.Context(), []string{audit.HistoryOf(scenario.Cluster)}, always, false)
+				must(t, err)
+				return found
+			}
+			got := all(daily)
+			if difference := cmp.Diff(all(open(t, newStore()).add(evidence)), got); difference != "" {
+				t.Fatalf("%s (-one import +day by day):\n%s", why, difference)
+			}
+			return got
+		}
+		loop := same("as it grew", l.Batch)[0]
+		if loop.Count != 40*6-1 || len(loop.Hits) != 39 {
+			t.Errorf("the finding counts %d writes in %d hits", loop.Count, len(loop.Hits))
+		}
+		must(t, pgtest.Exec(daily.location, fmt.Sprint("UPDATE analyses SET dirty_from = ", int64(storage.End))))
+		due, err := daily.store.DueAnalyses(t.Context())
+		must(t, err)
+		input, err := daily.store.LoadDueAnalysis(t.Context(), due[0])
+		must(t, err)
+		if len(input.Hits) != 18 {
+			t.Errorf("the next analysis reads %d hits", len(input.Hits))
+		}
+
+		evidence := l.Batch
+		evidence.Acknowledgements = []audit.Acknowledgement{{
+			ID: loop.ID, Series: loop.Hits[0].Series, From: loop.FirstSeen, Through: scenario.Start.Add(10 * day),
+			Resource: scenario.Cluster, By: "lee", Reason: "known",
+		}}
+		must(t, daily.Acknowledge(t.Context(), evidence.Acknowledgements))
+		if found := same("with its first days acknowledged", evidence); len(found) != 2 {
+			t.Errorf("got %d findings", len(found))
+		}
+		daily.add(late.Batch)
+		evidence.Events = slices.Concat(l.Events, late.Events)
+		same("after a late write", evidence)
 	})
 }

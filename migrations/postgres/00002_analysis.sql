@@ -165,8 +165,10 @@ CREATE TABLE hits (
     first_time  BIGINT NOT NULL,
     last_time   BIGINT NOT NULL,
     used        BIGINT NOT NULL,
+    -- Whether analyses read it, or a summary in its place: the numbers are those of hitRole in storage.
+    role        BIGINT NOT NULL,
     data        BYTEA NOT NULL,
-    PRIMARY KEY (analysis_id, digest)
+    PRIMARY KEY (analysis_id, role, digest)
 );
 CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_time, used);
 

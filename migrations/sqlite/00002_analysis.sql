@@ -183,8 +183,10 @@ CREATE TABLE hits (
     first_time  INTEGER NOT NULL,
     last_time   INTEGER NOT NULL,
     used        INTEGER NOT NULL,
+    -- Whether analyses read it, or a summary in its place: the numbers are those of hitRole in storage.
+    role        INTEGER NOT NULL,
     data        BLOB NOT NULL,
-    PRIMARY KEY (analysis_id, digest)
+    PRIMARY KEY (analysis_id, role, digest)
 );
 CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_time, used);
 

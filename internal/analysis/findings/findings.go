@@ -35,8 +35,9 @@ type Input struct {
 
 // Result holds all hits and findings, old and new.
 type Result struct {
-	Hits     []Hit
-	Findings []audit.Finding
+	// Hits are for the next analysis. Summarised are those that a summary among them has just replaced.
+	Hits, Summarised []Hit
+	Findings         []audit.Finding
 	// FixTimes are those of the entries that fixed something, which later runs need even if they are churn. Say a person
 	// scales a scale set from 2 to 3, and the autoscaler takes it back: without that entry, the finding would open again.
 	FixTimes map[audit.Time]bool
@@ -63,7 +64,11 @@ func (set *RuleSet) Find(input Input) Result {
 		set.rule(hits[i].Rule).resolve(f, &hits[i])
 	}
 	hits, found := set.fold(f.Cluster, hits, input.Acknowledgements)
-	return Result{Hits: hits, Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
+	result := Result{Hits: hits, Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
+	if newest := lists.Last(f.Events); newest != nil {
+		result.Hits, result.Summarised = set.summarise(hits, newest.Time, indexAcknowledgements(input.Acknowledgements))
+	}
+	return result
 }
 
 // run returns the hits of a rule that are made anew.

@@ -149,12 +149,12 @@ func (r *rule) finding(cluster string, hits []Hit, signed acknowledged) audit.Fi
 		Count: hits[0].Earlier, Lasting: r.Lasting, Message: lead.Message + otherWriters(lead, hits),
 		Next: strings.TrimSpace(lead.Next), Command: lead.Command,
 	}
-	var citations []Citation
 	for _, h := range hits {
 		finding.Count += max(h.Count, 1)
-		citations = append(citations, h.Citations...)
 	}
-	finding.FirstSeen, finding.LastSeen, finding.Entries = citedEntries(citations)
+	citations := ends(citationsOf(hits), mostEntriesCited)
+	finding.FirstSeen, finding.LastSeen = citations[0].Time, lists.Last(citations).Time
+	finding.Entries = lists.Map(citations, func(c Citation) string { return c.Entry })
 	if lead.Reversal != nil {
 		r.describeReversals(&finding, hits)
 	}
@@ -169,10 +169,14 @@ func (r *rule) finding(cluster string, hits []Hit, signed acknowledged) audit.Fi
 	return finding
 }
 
-func citedEntries(citations []Citation) (first, last audit.Time, ids []string) {
-	slices.SortFunc(citations, func(a, b Citation) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Entry, b.Entry)) })
-	ids = slices.Compact(lists.Map(citations, func(c Citation) string { return c.Entry }))
-	return citations[0].Time, lists.Last(citations).Time, ends(ids, mostEntriesCited)
+// citationsOf returns one citation of each entry, oldest first.
+func citationsOf(hits []Hit) []Citation {
+	var all []Citation
+	for _, h := range hits {
+		all = append(all, h.Citations...)
+	}
+	slices.SortFunc(all, func(a, b Citation) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Entry, b.Entry)) })
+	return slices.CompactFunc(all, func(a, b Citation) bool { return a.Entry == b.Entry })
 }
 
 // otherWriters names those whom the message of the leading hit leaves out.

@@ -30,17 +30,19 @@ type Hit struct {
 	// ResolvedAt is when the history shows it fixed.
 	ResolvedAt audit.Time `json:"resolvedAt,omitzero"`
 	// Count is the number of repeats that it stands for, if more than one.
-	Count int `json:"count,omitempty"`
+	Count int `json:"count,omitzero"`
 	// Earlier counts the repeats before Start that it took for the rule to fire. Only a finding's first hit adds them.
-	Earlier int `json:"earlier,omitempty"`
+	Earlier int `json:"earlier,omitzero"`
 	// Recurs tells that the same happened before and was fixed, though no hit of that remains.
-	Recurs bool `json:"recurs,omitempty"`
+	Recurs bool `json:"recurs,omitzero"`
 	// Writers are the names of the actors that the evidence blames.
 	Writers []string `json:"writers,omitempty"`
 	Message string   `json:"message"`
 	Next    string   `json:"next,omitempty"`
 	Command string   `json:"command,omitempty"`
 
+	// Summary tells that it only stands in for older hits of its finding in the next analysis.
+	Summary bool `json:"summary,omitzero"`
 	// Because is the end of Message that tells of the causes.
 	Because string `json:"because,omitempty"`
 	// ScaleSet is the one whose nodes left a backend pool.

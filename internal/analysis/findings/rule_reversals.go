@@ -37,7 +37,7 @@ type Reversal struct {
 	Undone string `json:"undone"`
 	Left   string `json:"left"`
 	// Unblamed tells that the writer of a step is not known.
-	Unblamed bool `json:"unblamed,omitempty"`
+	Unblamed bool `json:"unblamed,omitzero"`
 }
 
 // undoing is a path going A, B, A.
