@@ -86,7 +86,7 @@ func (q *session) analysisInput(a Analysis, from audit.Time) *AnalysisInput {
 	if from > 0 {
 		in.From, in.Complete = from, from.Add(-analysis.LookBack)
 		kept := Selection{Period: audit.Interval{From: Beginning, To: in.Complete - 1}, Histories: keys}.where()
-		kept.and("e.keep = 1")
+		kept.flagged("keep")
 		in.entries = q.entries(kept)
 	}
 	in.entries = append(in.entries,

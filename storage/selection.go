@@ -47,6 +47,14 @@ func (c *condition) and(format string, values ...any) {
 	c.byPlace = false
 }
 
+// flagged narrows a condition on place to the few entries that a partial index holds. Asked for their other columns in the
+// same breath, SQLite would pass the index over and scan the table.
+func (c *condition) flagged(column string) {
+	place := c.String()
+	c.terms = nil
+	c.and("(e.history_id, e.time, e.id) IN (SELECT history_id, time, id FROM entries e WHERE %s AND %s = 1)", place, column)
+}
+
 func (c *condition) String() string { return strings.Join(c.terms, " AND ") }
 
 // text returns the placeholder of an argument.
@@ -125,11 +133,11 @@ func (sel Selection) where() *condition {
 	c.and("e.time >= %s AND e.time <= %s", c.time(sel.Period.From), c.time(sel.Period.To))
 	c.and("e.history_id IN (%s)", sel.historyIDs(c))
 	c.byPlace = true
+	if sel.Notable {
+		c.flagged("notable")
+	}
 	if sel.Verdicts != nil {
 		c.and("e.verdict IN (%s)", c.texts(lists.Map(sel.Verdicts, func(v audit.Verdict) string { return string(v) })))
-	}
-	if sel.Notable {
-		c.and("e.notable = 1")
 	}
 	if sel.Correlation != "" {
 		c.and("e.correlation = %s", c.text(sel.Correlation))
