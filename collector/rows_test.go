@@ -48,6 +48,10 @@ func TestPortalDownloadNamesOperationsForPeople(t *testing.T) {
 			clusters + "agentPools/write started",
 		},
 		{
+			"no-break spaces", englishHeader, portalRow("Delete\u00a0Agent\u00a0Pool", "Started", "Administrative", standin.Pool),
+			clusters + "agentPools/delete started",
+		},
+		{
 			"a translated file", german, portalRow("Delete Managed Cluster", "Fehler", "Verwaltung", standin.Cluster),
 			clusters + "delete failed",
 		},

@@ -11,6 +11,10 @@ import (
 	"aksdrift/internal/lists"
 )
 
+func (r Report) outsideClusters() []Entry {
+	return lists.Filter(r.allEntries(), func(e Entry) bool { return e.OutsideClusters && !e.Routine })
+}
+
 func (r Report) allEntries() []Entry {
 	return slices.SortedStableFunc(slices.Values(slices.Concat(r.Entries, r.Listed)), func(a, b Entry) int {
 		return audit.CompareEntries(a.Entry, b.Entry)

@@ -29,7 +29,11 @@ func (f Fleet) layOut(w words) *document {
 	t := newTable("Cluster", "Findings", "#Changes", "#Unreviewed", "#Routine", "#No-ops", "#Unknown", "#Failed")
 	from, to := w.site.page(len(clusters))
 	for _, c := range clusters[from:to] {
-		counts := numbers(c.Review.total(), c.Review.Unreviewed, c.Routine, c.Summary.NoOps, c.Summary.Unknown, c.Summary.Failed)
+		changes := c.Review.total()
+		if c.ID == "" {
+			changes += len(f.outsideClusters()) // They await no review.
+		}
+		counts := numbers(changes, c.Review.Unreviewed, c.Routine, c.Summary.NoOps, c.Summary.Unknown, c.Summary.Failed)
 		t.add(append([]span{w.clusterLink(c.ID, w.clusters[c.ID]), {}}, counts...)...)
 		lists.Last(t.Rows)[1] = w.findingCounts(c.ID, all[c.ID])
 	}

@@ -154,6 +154,19 @@ func TestGoldenFiles(t *testing.T) {
 	}
 }
 
+func TestTheOverviewCountsChangesOutsideClusters(t *testing.T) {
+	outside := week().Entries[0]
+	outside.Cluster, outside.OutsideClusters, outside.Routine = "", true, false
+	report := reports.Report{Scope: week().Scope, Entries: []reports.Entry{outside}, Clusters: []reports.ClusterSummary{{}}}
+	var got strings.Builder
+	if err := reports.Write(&got, reports.Fleet{Report: report}, reports.Options{Format: reports.Text, Width: 100}); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(strings.Join(strings.Fields(got.String()), " "), "no known cluster 1 0") {
+		t.Errorf("got\n%s", &got)
+	}
+}
+
 func TestWideCharactersTakeTwoColumns(t *testing.T) {
 	var got strings.Builder
 	message := reports.Message{Text: strings.Repeat("日本語 ", 12)}

@@ -26,7 +26,7 @@ func (w words) summary(d *document, r Report) {
 			say("Unknown", count(r.Unjudged[reason], "write")+", since "+meaningOf(reason))
 		}
 	}
-	outside := lists.Filter(r.allEntries(), func(e Entry) bool { return e.OutsideClusters && !e.Routine })
+	outside := r.outsideClusters()
 	if len(outside) > 0 && !r.Full {
 		resources := lists.Map(outside, func(e Entry) string { return resourceName(e.Resource) })
 		say("Outside any cluster", count(len(outside), "change")+", on "+some(resources, 1))

@@ -46,6 +46,7 @@ func (l *Ledger) analyse(ctx context.Context, a storage.Analysis) error {
 	if err != nil {
 		return err
 	}
+	input.Now = l.latestPossible()
 	result := analysis.Run(input.Input)
 	l.writing.Lock()
 	defer l.writing.Unlock()

@@ -116,3 +116,17 @@ func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
 		same("after a late write", evidence)
 	})
 }
+
+func TestARowFromTheFutureEndsNoLoop(t *testing.T) {
+	var l scenario.Log
+	idle := scenario.Write{Resource: scenario.Cluster, APIVersion: "2024-09-01", Response: scenario.Shop{}.JSON(scenario.Cluster)}
+	for hour := range 20 {
+		l.Write(time.Duration(hour)*time.Hour, idle)
+	}
+	l.Write(9000*day, idle)
+	b := open(t, t.TempDir()+"/store.db")
+	b.Now = scenario.Start.Add(day).UTC
+	if found := b.add(l.Batch).report().Findings; len(found) != 1 || found[0].Status != audit.Open {
+		t.Errorf("got %v", found)
+	}
+}

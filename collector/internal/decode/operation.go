@@ -59,7 +59,7 @@ func (r *row) operation(resource string) string {
 	if isOperation(r.text(operationValue)) || isOperation(r.text(operationName)) {
 		return r.mostReadable(isOperation, operationValue, operationName, operationMessage, operationAction)
 	}
-	display := r.label(operationName, operationValue)
+	display := r.displayName()
 	known := displayNames[folded(display)]
 	// A policy's row carries the authorization of the write that it judged.
 	if !r.isAdministrative(display) || strings.Contains(strings.ToLower(display), "policy action") {
@@ -72,6 +72,11 @@ func (r *row) operation(resource string) string {
 		return known
 	}
 	return guessOperation(display, resource)
+}
+
+// displayName has plain spaces for the no-break ones that a spreadsheet or a copy from the portal may leave.
+func (r *row) displayName() string {
+	return strings.Join(strings.Fields(r.label(operationName, operationValue)), " ")
 }
 
 // isAdministrative tells writes and actions from advice, alerts and the like.

@@ -43,7 +43,7 @@ func (r *row) untranslatable(resource, operation string) error {
 	if r.namesOperation() || !diffing.Audited(resource) {
 		return nil
 	}
-	display := r.label(operationName, operationValue)
+	display := r.displayName()
 	if displayNames[folded(display)] != "" || englishVerb(display) != "" {
 		return nil
 	}

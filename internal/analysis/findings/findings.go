@@ -64,10 +64,8 @@ func (set *RuleSet) Find(input Input) Result {
 		set.rule(hits[i].Rule).resolve(f, &hits[i])
 	}
 	hits, found := set.fold(f.Cluster, hits, input.Acknowledgements)
-	result := Result{Hits: hits, Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
-	if newest := lists.Last(f.Events); newest != nil {
-		result.Hits, result.Summarised = set.summarise(hits, newest.Time, indexAcknowledgements(input.Acknowledgements))
-	}
+	result := Result{Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
+	result.Hits, result.Summarised = set.summarise(hits, f.Newest(), indexAcknowledgements(input.Acknowledgements))
 	return result
 }
 
@@ -109,7 +107,7 @@ func (r *rule) resolve(f *facts, h *Hit) {
 	}
 	if quiet := h.Time.Add(history.Week); r.EndsWhenQuiet {
 		h.ResolvedAt = 0
-		if newest := lists.Last(f.Events); newest != nil && quiet <= newest.Time {
+		if quiet <= f.Newest() {
 			h.ResolvedAt = quiet
 		}
 	}

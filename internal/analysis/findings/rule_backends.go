@@ -95,7 +95,7 @@ func (f *facts) stopSeenLater(left match) bool {
 	stops := history.Between(f.EditsOf(f.Cluster, history.PowerCode), t, t.Add(history.Day))
 	if len(stops) == 0 {
 		stopping := equalsFold(f.Latest(f.Cluster, "properties.provisioningState").Text(), "Stopping")
-		mayYetShow := stopping && lists.Last(f.Events).Time.Sub(t) < history.Lag
+		mayYetShow := stopping && f.Newest().Sub(t) < history.Lag
 		if mayYetShow {
 			f.undecidedFrom = earliest(f.undecidedFrom, t)
 		}

@@ -5,6 +5,7 @@
 package history
 
 import (
+	"cmp"
 	"strings"
 
 	"aksdrift/audit"
@@ -26,6 +27,8 @@ type Input struct {
 	Resources []Resource
 	// Identities are the lower-cased object and application IDs that are known to be the cluster's own.
 	Identities []string
+	// Now is the latest time that an entry can truly have, or 0 for any.
+	Now audit.Time
 	// Request returns a write's request, or nil. It may be nil itself.
 	Request func(audit.Entry) *diffing.Request
 }
@@ -126,6 +129,15 @@ func (h *History) addScaleSet(root, pool string) {
 
 // Event returns the event of the entry with this ID, or nil.
 func (h *History) Event(id string) *Event { return h.byID[id] }
+
+// Newest returns the time up to which the history goes, or 0. An entry that is dated in the future does not move it.
+func (h *History) Newest() audit.Time {
+	past, _ := SplitAt(h.Events, cmp.Or(h.Now, endOfTime))
+	if len(past) == 0 {
+		return 0
+	}
+	return past[len(past)-1].Time
+}
 
 // EventsOn returns the events on a top-level resource and all that lies under it.
 func (h *History) EventsOn(root string) []*Event { return h.byRoot[root] }
