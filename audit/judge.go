@@ -121,7 +121,7 @@ type judge struct {
 	resumed checkpoint
 	// lookedTo is the latest time that the steps so far have looked ahead to, other than by a fixed span.
 	lookedTo Time
-	// doubted holds the starts of the writes that a later change has cast doubt on, in the order of those changes.
+	// doubted holds, for each change that has cast doubt on writes, the start of the earliest of them.
 	doubted []Time
 
 	chain    chain

@@ -142,15 +142,17 @@ func (list recentWrites) last() *recentWrite { return &list[len(list)-1] }
 
 // doubt notes that any of the writes may have made a change. That leaves alone one whose documents showed the path.
 func (j *judge) doubt(writes recentWrites, c diffing.Change, at Time) {
+	earliest := at
 	for _, r := range writes {
 		if at.Sub(r.Start) <= maxSpan {
-			j.doubted = append(j.doubted, r.Start)
+			earliest = min(earliest, r.Start)
 		}
 		undecided := r.inReach(at) || r.creditable()
 		if undecided && (!r.write.compared || r.write.couldNotSee(c.Path)) && !r.write.recordsProveNoOp() {
 			r.write.cannotTell(ReasonSeveralWrites)
 		}
 	}
+	j.doubted = append(j.doubted, earliest)
 }
 
 // awaitsVerdict reports whether a later read, however late, could still change some write's entry.

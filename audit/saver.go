@@ -27,8 +27,8 @@ type candidate struct {
 	doubts int
 }
 
-// recentHours is how far back from the end of the evidence a recent checkpoint is looked for.
-const recentHours = 12 * time.Hour
+// recentSearch is how far back from the end of the evidence a recent checkpoint is looked for.
+const recentSearch = 12 * time.Hour
 
 func newSaver(j *judge, dailyBy, completeTo Time) *saver {
 	s := &saver{earliest: make([]Time, len(j.steps)+1)}
@@ -42,7 +42,7 @@ func newSaver(j *judge, dailyBy, completeTo Time) *saver {
 	}
 	began := cmp.Or(j.latest, s.earliest[0])
 	s.dailyPeriod = Interval{began + 1, dailyBy}
-	s.recentPeriod = Interval{max(began+1, completeTo.Add(-recentHours)), completeTo.Add(-lookAhead)}
+	s.recentPeriod = Interval{max(began+1, completeTo.Add(-recentSearch)), completeTo.Add(-lookAhead)}
 	return s
 }
 

@@ -102,7 +102,8 @@ func (d sqliteDialect) query(ctx context.Context, tx *sql.Tx, query string, args
 	return rows.Err()
 }
 
-// insert sends rows by the dozen, since starting a statement costs as much as inserting a row.
+// insert sends rows by the dozen, since starting a statement costs as much as inserting a row. OR FAIL spares SQLite a
+// journal for each statement: after an error the whole transaction is undone anyway.
 func (d sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
 	const dozen = 12
 	width := len(rows.columns)
