@@ -60,11 +60,14 @@ func (q *session) replaceEntries(r *Replay, from audit.Time, entries []audit.Ent
 	return changedFrom
 }
 
+// deleteEntries names a period and not each time: given a list of times and one of IDs, SQLite looks up every pair.
 func (q *session) deleteEntries(history int64, entries map[string]storedEntry) {
-	for ids := range slices.Chunk(lists.SortedKeys(entries), idsPerQuery) {
+	inTimeOrder := lists.SortedKeys(entries)
+	slices.SortStableFunc(inTimeOrder, func(a, b string) int { return cmp.Compare(entries[a].time, entries[b].time) })
+	for ids := range slices.Chunk(inTimeOrder, idsPerQuery) {
 		where := &condition{}
-		times := numbers(lists.Map(ids, func(id string) int64 { return entries[id].time }))
-		where.and("history_id = %d AND time IN (%s)", history, times)
+		first, last := entries[ids[0]].time, entries[ids[len(ids)-1]].time
+		where.and("history_id = %s AND time BETWEEN %s AND %s", where.number(history), where.number(first), where.number(last))
 		marks := where.texts(ids)
 		for table, column := range map[string]string{"entries": "id", "changes": "entry_id", "causes": "entry_id"} {
 			q.exec("DELETE FROM "+table+" WHERE "+where.String()+" AND "+column+" IN ("+marks+")", where.args...)

@@ -48,10 +48,11 @@ func (b *bench) busyWeek() error {
 		return err
 	}
 	_, end := fleet.Period()
-	if _, err := measure(b.aksdrift("prune", "--db", b.path("busy.db"),
-		"--routine", "--older-than", end.Format(time.RFC3339))); err != nil {
+	pruned, err := measure(b.aksdrift("prune", "--db", b.path("busy.db"), "--routine", "--older-than", end.Format(time.RFC3339)))
+	if err != nil {
 		return err
 	}
+	fmt.Printf("prune --routine of the week: %s; %s of the import\n", pruned, pruned.shareOf(imported))
 	return b.printStoreSize("after prune --routine", fleet)
 }
 
