@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -58,7 +59,11 @@ func (q *session) addBodies(set bodySet) {
 		q.each("SELECT key FROM bodies WHERE "+where, args, list(&key), func() { delete(set, bodyKey(key)) })
 	}
 	rows := newTable("bodies", "key, codec, size, fault, data")
-	for _, body := range set {
+	// The first of a kind may become its dictionary, and the largest has the most in it that others repeat.
+	largestFirst := slices.SortedFunc(maps.Values(set), func(a, b *diffing.Body) int {
+		return cmp.Or(cmp.Compare(len(b.Data), len(a.Data)), bytes.Compare(a.Key[:], b.Key[:]))
+	})
+	for _, body := range largestFirst {
 		name, data := q.packLike(kindOf(body.Data), body.Data)
 		rows.add(body.Key[:], name, int64(body.Size), body.Fault, data)
 	}
