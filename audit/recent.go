@@ -57,13 +57,16 @@ func (r *recentWrite) mayStillShow(path diffing.Path, filledLate bool) bool {
 	return r.Stage == judged && !r.Read && r.Scope.Overlaps(path) && (filledLate || slices.ContainsFunc(r.Awaited, path.Overlaps))
 }
 
+// spans reports whether a row of some time may still belong to the write.
+func (r *recentWrite) spans(at Time) bool { return at.Sub(r.Start) <= maxSpan }
+
 // inReach reports whether evidence of some time may still alter the write's own entry. Beyond that a checkpoint may
 // lie between the two.
-func (r *recentWrite) inReach(at Time) bool { return r.write != nil && at.Sub(r.Start) <= maxSpan }
+func (r *recentWrite) inReach(at Time) bool { return r.write != nil && r.spans(at) }
 
 // isNear reports whether a change record of some time may tell of the write.
 func (r *recentWrite) isNear(at Time) bool {
-	return at.Sub(r.Over) <= nearWindow && at.Sub(r.Start) <= maxSpan
+	return at.Sub(r.Over) <= nearWindow && r.spans(at)
 }
 
 // shownBy reports whether a read that takes in the write's scope shows all that it did.
@@ -144,7 +147,7 @@ func (list recentWrites) last() *recentWrite { return &list[len(list)-1] }
 func (j *judge) doubt(writes recentWrites, c diffing.Change, at Time) {
 	earliest := at
 	for _, r := range writes {
-		if at.Sub(r.Start) <= maxSpan {
+		if r.spans(at) {
 			earliest = min(earliest, r.Start)
 		}
 		undecided := r.inReach(at) || r.creditable()

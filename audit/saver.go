@@ -66,8 +66,8 @@ func (j *judge) saveIn(period Interval, unit time.Duration, nextStep Time) *chec
 	}
 	at := max(by.truncate(unit), j.latest+1)
 	// Until a whole document has been seen, the first one may still change how the life began.
-	inReach := func(r recentWrite) bool { return at.Sub(r.Start) <= maxSpan }
-	unanchored := !j.State.Knows("") && (j.State != nil || slices.ContainsFunc(j.Recent, inReach))
+	mayGoOn := func(r recentWrite) bool { return r.spans(at) }
+	unanchored := !j.State.Knows("") && (j.State != nil || slices.ContainsFunc(j.Recent, mayGoOn))
 	if j.latest == 0 || j.unfinished || unanchored || j.Recent.awaitsVerdict() {
 		return nil
 	}
