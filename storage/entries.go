@@ -56,7 +56,7 @@ func (s *Store) Background(ctx context.Context, histories []string, before audit
 		last+`kind <> 'context') FROM histories h WHERE h.id IN (%[2]s) UNION `+
 		last+`verdict = 'failed') FROM histories h WHERE h.id IN (%[2]s) UNION
 		SELECT history_id, time FROM change_values WHERE after_value = '' AND history_id IN (%[3]s) AND time < %[1]d) wanted)`,
-		before, historyIDs(histories), historyIDs(clusters))
+		before, where.histories(histories), where.histories(clusters))
 	var entries []AnnotatedEntry
 	err := s.read(ctx, func(q *session) { entries = q.entries(where) })
 	return bare(entries), err

@@ -28,7 +28,7 @@ func (s *Store) Findings(ctx context.Context, analyses []string, period audit.In
 	}
 	wanted := fmt.Sprintf("used >= %d OR last_time >= %d AND first_time <= %d", least, period.From, period.To)
 	where := &condition{}
-	where.and("analysis_id IN (%s)", historyIDs(analyses))
+	where.and("analysis_id IN (%s)", where.histories(analyses))
 	where.and("standing = 1 OR first_seen <= %[2]d AND (last_seen >= %[1]d OR resolved_at >= %[1]d)", period.From, period.To)
 	var all []Finding
 	err := s.read(ctx, func(q *session) { all = q.findings(where, wanted) })

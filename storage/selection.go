@@ -32,8 +32,6 @@ type Selection struct {
 	Mentions []string
 }
 
-func historyIDs(keys []string) string { return numbers(lists.Map(keys, historyID)) }
-
 // condition is a WHERE clause that is being built.
 type condition struct {
 	terms []string
