@@ -69,8 +69,6 @@ func (c Caller) actor() Actor {
 }
 
 // IdentityName names the own identity of the cluster with this ID.
-//
-// Deprecated: only aksdrift itself needs this.
 func IdentityName(cluster string) string {
 	return "identity of cluster " + strings.ToLower(arm.Name(cluster))
 }

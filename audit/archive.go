@@ -87,8 +87,6 @@ func (s *Seal) readable() bool {
 }
 
 // AddArchiveLine adds the evidence in one line that WriteArchive wrote. It masks nothing, unlike collector.Import.
-//
-// Deprecated: only aksdrift itself needs this.
 func (b *Batch) AddArchiveLine(text []byte) error {
 	var line archiveLine
 	err := json.Unmarshal(text, &line)

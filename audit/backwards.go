@@ -103,6 +103,6 @@ func lacksRecordOfRemoval(steps []*step) bool {
 
 func removalIsRecorded(w *write, steps []*step) bool {
 	return slices.ContainsFunc(steps, func(s *step) bool {
-		return s.updates() && s.record.Time >= w.entry.Time && s.time.Sub(w.end) <= settleWindow && s.record.tellsOfRemoval(w)
+		return s.updates() && s.record.Time >= w.entry.Time && s.time.Sub(w.end) <= settleWindow && tellsOfRemoval(s.record, w)
 	})
 }

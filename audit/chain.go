@@ -38,7 +38,7 @@ func newChain(records []Record, start string) chain {
 	links := make([]link, len(records))
 	for i := range records {
 		content := records[i].content()
-		links[i] = link{record: &records[i], digest: records[i].digestWith(content), content: content}
+		links[i] = link{record: &records[i], digest: records[i].DigestWith(content), content: content}
 	}
 	slices.SortFunc(links, func(a, b link) int {
 		return cmp.Or(cmp.Compare(a.record.Time, b.record.Time), cmp.Compare(a.digest, b.digest),
@@ -83,7 +83,7 @@ func (c chain) snapshotAt(t Time) string {
 
 // decisiveTime returns the time of the last record that around goes by, or up to which one may yet come.
 func (c chain) decisiveTime(w *write) Time {
-	latest := w.entry.Time.Add(maxSpan)
+	latest := w.entry.Time.Add(LongestWrite)
 	if closing := c.countBefore(w.end.Add(recordLag) + 1); closing < len(c.links) {
 		return min(latest, c.links[closing].record.Time)
 	}
@@ -94,7 +94,7 @@ func (c chain) decisiveTime(w *write) Time {
 func (c chain) around(w *write) continuity {
 	first := c.countBefore(w.entry.Time)
 	closing := c.countBefore(w.end.Add(recordLag) + 1)
-	last := min(closing, c.countBefore(w.entry.Time.Add(maxSpan))-1)
+	last := min(closing, c.countBefore(w.entry.Time.Add(LongestWrite))-1)
 	if last < first {
 		return untold
 	}

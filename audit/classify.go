@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 )
 
@@ -13,11 +12,6 @@ const (
 	serviceHealth   = "microsoft.servicehealth/"
 	groupOperations = "microsoft.resources/subscriptions/resourcegroups/"
 )
-
-// Operations returns the lower-cased beginnings of every operation name that KindOf may keep.
-//
-// Deprecated: a write on any type may be kept, so the only beginning is the empty one.
-func Operations() []string { return []string{""} }
 
 // KindOf tells what kind of entry a row belongs to, and false for a row that is skipped.
 func KindOf(resource, operation string) (Kind, bool) {
@@ -58,15 +52,6 @@ func actsOn(operation, resource string) bool {
 		return true
 	}
 	return beginsWith(operation, provider+"/") || arm.WritesTags(operation)
-}
-
-// scopeOf returns the only part of its top-level resource that an operation can touch, or else the empty path.
-func scopeOf(resource, operation string) diffing.Path {
-	child := diffing.PathOf(resource)
-	if child == "" && arm.WritesTags(operation) {
-		return "tags"
-	}
-	return child
 }
 
 // HistoryOf returns the key of the history that evidence on a resource belongs to: mostly the lower-cased ID of

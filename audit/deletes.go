@@ -86,7 +86,7 @@ func (j *judge) endLife() {
 }
 
 // tellsOfRemoval reports whether a record shows what a delete addressed as gone.
-func (r *Record) tellsOfRemoval(w *write) bool {
+func tellsOfRemoval(r *Record, w *write) bool {
 	if w.scope == "" {
 		return r.Type == RecordDelete
 	}

@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"aksdrift/diffing"
 )
@@ -45,9 +47,6 @@ const (
 	ReasonPending       = "pending"            // a change record may still arrive
 	ReasonNotCompared   = "not-compared"       // a context entry
 )
-
-// reasonCode is one of the reasons above, which are untyped since Entry holds them as plain text.
-type reasonCode string
 
 // Entry is one write or action, or one change that no write explains.
 type Entry struct {
@@ -127,3 +126,8 @@ func (e Entry) Cause() string {
 
 // Verb returns "write", "delete" or, in lower case, an action's "NAME/action".
 func (e Entry) Verb() string { return verbOf(e.Operation) }
+
+// CompareEntries orders entries by time, and those of one instant by ID.
+func CompareEntries(a, b Entry) int {
+	return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.ID, b.ID))
+}

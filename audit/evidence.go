@@ -1,6 +1,10 @@
 package audit
 
-import "aksdrift/diffing"
+import (
+	"crypto/sha256"
+
+	"aksdrift/diffing"
+)
 
 // Batch is evidence that is stored in one transaction, with the coverage that it completes.
 type Batch struct {
@@ -133,4 +137,20 @@ type Seal struct {
 	Entries    []Entry `json:"entries,omitempty"`
 	// LastStates holds the entries' LastState, which their own JSON leaves out, by their IDs.
 	LastStates map[string]diffing.Value `json:"lastStates,omitempty"`
+}
+
+// History is the evidence on one top-level resource and its children, in any order.
+type History struct {
+	// Key is as HistoryOf gives it.
+	Key string
+	// Checkpoint is from an earlier Judgement, or nil. With one, evidence from before its time is ignored.
+	Checkpoint []byte
+	// CompleteTo asks for a Judgement.Recent. It is the time up to which little more evidence is expected.
+	CompleteTo Time
+	Events     []Event
+	// Snapshots hold only this history's reads.
+	Snapshots []Snapshot
+	Records   []Record
+	// Body loads a body that the evidence names by key alone. It returns nil for one that is not stored.
+	Body func(key [sha256.Size]byte) (*diffing.Body, error)
 }

@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aksdrift/internal/lists"
@@ -20,7 +22,7 @@ type writeDay struct {
 }
 
 func (d writeDay) shortID() string {
-	return entryID(d.resource, d.verb, d.correlation, itoa(d.day), "0")
+	return entryID(d.resource, d.verb, d.correlation, decimal(d.day), "0")
 }
 
 func (w *write) shortID() string { return writeDay{w.key, w.entry.Time.Midnight()}.shortID() }
@@ -40,9 +42,9 @@ func claimedIDs(rows []Event, before Time) []string {
 func (w *write) exactID() string {
 	row := ""
 	if w.key.correlation == "" {
-		row = itoa(w.rows[0].Digest()) // Such rows are a write each, and two may share an instant.
+		row = decimal(w.rows[0].Digest()) // Such rows are a write each, and two may share an instant.
 	}
-	return entryID(w.key.resource, w.key.verb, w.key.correlation, "at", itoa(w.entry.Time), row)
+	return entryID(w.key.resource, w.key.verb, w.key.correlation, "at", decimal(w.entry.Time), row)
 }
 
 // assignIDs gives each write its ID. The writes behind the checkpoint are rivals too: earlier holds their late rows, and
@@ -80,7 +82,7 @@ type observedEntry struct {
 
 // withIDs returns the observed entries, each with its ID.
 func withIDs(observed []*observedEntry) []Entry {
-	shortID := func(e *observedEntry) string { return entryID(strings.ToLower(e.Resource), itoa(e.Time), "0") }
+	shortID := func(e *observedEntry) string { return entryID(strings.ToLower(e.Resource), decimal(e.Time), "0") }
 	rivals := map[string]int{}
 	for _, e := range observed {
 		if !e.secondary {
@@ -97,3 +99,7 @@ func withIDs(observed []*observedEntry) []Entry {
 	}
 	return entries
 }
+
+func entryID(parts ...string) string { return fmt.Sprintf("%016x", uint64(Digest(parts...))) }
+
+func decimal[T ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }

@@ -1,43 +1,15 @@
 package audit
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"aksdrift/diffing"
 )
 
-// Rules is the version of the rules that judge and analyse, those of package diffing included. Raise it whenever the
-// same evidence would get another verdict, mark, cause or finding.
-const Rules = 2
-
-const (
-	// settleWindow is how long after a write's end a read still decides it.
-	settleWindow = time.Hour
-	// Reach is how far back from its own time a piece of evidence can alter a judgement. A checkpoint holds for
-	// new evidence that is at least this much later.
-	Reach = maxSpan + 2*settleWindow
-)
-
-// History is the evidence on one top-level resource and its children, in any order.
-type History struct {
-	// Key is as HistoryOf gives it.
-	Key string
-	// Checkpoint is from an earlier Judgement, or nil. With one, evidence from before its time is ignored.
-	Checkpoint []byte
-	// CompleteTo asks for a Judgement.Recent. It is the time up to which little more evidence is expected.
-	CompleteTo Time
-	Events     []Event
-	// Snapshots hold only this history's reads.
-	Snapshots []Snapshot
-	Records   []Record
-	// Body loads a body that the evidence names by key alone. It returns nil for one that is not stored.
-	Body func(key [sha256.Size]byte) (*diffing.Body, error)
-}
+// settleWindow is how long after a write's end a read still decides it.
+const settleWindow = time.Hour
 
 // Judgement is what a History comes to.
 type Judgement struct {
@@ -102,11 +74,6 @@ func Judge(h History, saveBy Time) (Judgement, error) {
 	}
 	result.Recent, result.RecentTime, err = j.encode(saver.bestRecent(j, h, writes), h.Events, result.Entries)
 	return result, err
-}
-
-// CompareEntries orders entries by time, and those of one instant by ID.
-func CompareEntries(a, b Entry) int {
-	return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.ID, b.ID))
 }
 
 // judge takes one history's steps in turn.

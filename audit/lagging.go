@@ -123,7 +123,7 @@ func (j *judge) takeRecordsBeforeRemoval(w *write) {
 		case s.time.Sub(at) > nearWindow:
 			return
 		case s.done || s.kind != stepRecord:
-		case s.record.tellsOfRemoval(w):
+		case tellsOfRemoval(s.record, w):
 			j.takeEarly(records, at)
 			return
 		case !s.updates() || !s.mayPrecede(at):

@@ -1,37 +1,12 @@
 package audit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/ties"
-)
-
-// Link ties a history, a resource group or an identity to a cluster. All its text is lower-cased.
-type Link struct {
-	Subject string `json:"subject"`
-	Target  string `json:"target"`
-	Tie     Tie    `json:"tie"`
-}
-
-// Tie is the ground of a Link. Of several for one history, the lowest wins. Its numbers are stored.
-type Tie int
-
-// The grounds of a link.
-const (
-	TieSelf         Tie = iota // the subject is the cluster
-	TieNodeGroup               // the cluster names the subject as its node resource group
-	TieTags                    // the subject's tags name the cluster
-	TieReference               // the cluster refers to the subject
-	TieWriter                  // the cluster's own identity wrote to the subject
-	TieSubnet                  // the target is no cluster but a resource, such as a subnet, whose clusters the subject serves
-	TieName                    // the subject's group is named MC_group_cluster_location
-	TieIdentity                // the subject is the object or application ID of the cluster's identity
-	TieNodeIdentity            // the subject is the object ID of the identity of the cluster's kubelet, or of an add-on
-	TiePrincipal               // the target is no cluster but the object ID to which the subject assigns a role
 )
 
 func (j *judge) link(subject, target string, tie Tie) {
@@ -136,23 +111,6 @@ func (j *judge) linkReference(id string) {
 	}
 }
 
-// scaleSetName matches aks-POOL-12345678-vmss, and aksPOOL for a Windows pool, whose name has at most six characters.
-var scaleSetName = regexp.MustCompile(`^aks-([a-z0-9]+)-\d+-vmss$|^aks([a-z][a-z0-9]{0,5})$`)
-
-// PoolOfScaleSet returns the node pool that a scale set's name tells, for the ID of the scale set or of one of its
-// nodes. It returns "" for any other ID.
-func PoolOfScaleSet(id string) string {
-	scaleSet := arm.Host(id)
-	if arm.Type(scaleSet) != arm.TypeScaleSet {
-		return ""
-	}
-	match := scaleSetName.FindStringSubmatch(strings.ToLower(arm.Name(scaleSet)))
-	if match == nil {
-		return ""
-	}
-	return match[1] + match[2]
-}
-
 // poolOf returns the node pool that a scale set runs, by its tags or else by its name.
 func poolOf(key string, state *diffing.State) string {
 	for _, tag := range arm.TypeOf(key).Ties.PoolTags {
@@ -160,5 +118,5 @@ func poolOf(key string, state *diffing.State) string {
 			return pool
 		}
 	}
-	return PoolOfScaleSet(key)
+	return arm.PoolOfScaleSet(key)
 }

@@ -30,7 +30,7 @@ func (x *ownerIndex) ownersOf(r *Record) []*write {
 		}
 	}
 	last := x.latest[r.Correlation]
-	if len(owners) == 0 && r.Correlation != "" && last != nil && r.Time.Sub(last.entry.Time) <= maxSpan {
+	if len(owners) == 0 && r.Correlation != "" && last != nil && r.Time.Sub(last.entry.Time) <= LongestWrite {
 		return []*write{last}
 	}
 	return owners
@@ -41,7 +41,7 @@ func (w *write) mayBeRecordedAt(t Time) bool {
 	if !w.ended {
 		lag = settleWindow
 	}
-	return t.Sub(w.end) <= lag && t.Sub(w.entry.Time) <= maxSpan
+	return t.Sub(w.end) <= lag && t.Sub(w.entry.Time) <= LongestWrite
 }
 
 func namesAnotherUser(r *Record, w *write) bool {

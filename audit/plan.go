@@ -97,7 +97,7 @@ func readSteps(snapshots []Snapshot) []*step {
 		}
 		// A parent comes before its children, which then add nothing.
 		return cmp.Or(len(a.read.Resource)-len(b.read.Resource), strings.Compare(a.read.Resource, b.read.Resource),
-			strings.Compare(a.apiVersion, b.apiVersion), strings.Compare(keyOf(a.read.Body), keyOf(b.read.Body)))
+			strings.Compare(a.apiVersion, b.apiVersion), strings.Compare(a.read.Body.KeyText(), b.read.Body.KeyText()))
 	}
 	slices.SortFunc(steps, compare)
 	return slices.CompactFunc(steps, func(a, b *step) bool { return compare(a, b) == 0 })
@@ -171,9 +171,9 @@ func leadsTo(earlier, r *Record) bool {
 // observation describes a read or a record, taken at a time that may be earlier than its own.
 func (s *step) observation(at Time) observation {
 	if s.kind == stepRead {
-		return observation{resource: s.read.Resource, time: at, apiVersion: s.apiVersion, evidence: s.apiVersion + keyOf(s.read.Body)}
+		return observation{resource: s.read.Resource, time: at, apiVersion: s.apiVersion, evidence: s.apiVersion + s.read.Body.KeyText()}
 	}
-	return observation{resource: s.record.Resource, time: at, evidence: itoa(s.digest), secondary: at != s.time}
+	return observation{resource: s.record.Resource, time: at, evidence: decimal(s.digest), secondary: at != s.time}
 }
 
 func (s *step) updates() bool { return s.kind == stepRecord && s.record.Type == RecordUpdate }

@@ -49,7 +49,7 @@ func (j *judge) provisoOf(at, until Time, h History, writes []*write) *proviso {
 		}
 	}
 	for i := range h.Events {
-		if row := &h.Events[i]; row.Time <= p.Until && at.Sub(row.Time) <= maxSpan {
+		if row := &h.Events[i]; row.Time <= p.Until && at.Sub(row.Time) <= LongestWrite {
 			p.Correlations = append(p.Correlations, hashCorrelation(row.Correlation))
 		}
 	}
@@ -74,15 +74,15 @@ func (p *proviso) digestOf(h History, from Time) int64 {
 	for i := range h.Records {
 		r := &h.Records[i]
 		if r.Time >= from && (bears(r.Time) || r.Time <= p.RecordsUntil || r.Correlation != "" && correlated(r.Correlation)) {
-			digests = append(digests, Digest(itoa(r.Digest()), r.PreviousSnapshot, r.NewSnapshot))
+			digests = append(digests, Digest(decimal(r.Digest()), r.PreviousSnapshot, r.NewSnapshot))
 		}
 	}
 	for _, s := range h.Snapshots {
 		if s.Time >= from && bears(s.Time) {
 			for _, read := range s.Reads {
-				digests = append(digests, Digest(itoa(s.Time), s.APIVersion, read.Resource, keyOf(read.Body)))
+				digests = append(digests, Digest(decimal(s.Time), s.APIVersion, read.Resource, read.Body.KeyText()))
 			}
 		}
 	}
-	return Digest(lists.Map(lists.Distinct(digests), itoa)...)
+	return Digest(lists.Map(lists.Distinct(digests), decimal)...)
 }

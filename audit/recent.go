@@ -58,7 +58,7 @@ func (r *recentWrite) mayStillShow(path diffing.Path, filledLate bool) bool {
 }
 
 // spans reports whether a row of some time may still belong to the write.
-func (r *recentWrite) spans(at Time) bool { return at.Sub(r.Start) <= maxSpan }
+func (r *recentWrite) spans(at Time) bool { return at.Sub(r.Start) <= LongestWrite }
 
 // inReach reports whether evidence of some time may still alter the write's own entry. Beyond that a checkpoint may
 // lie between the two.

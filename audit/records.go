@@ -147,7 +147,7 @@ func (j *judge) signObserved(e *Entry, s *step) {
 func (j *judge) weighOwnRecord(w *write, s *step, result diffing.RecordResult, credited bool) {
 	w.recordSeen = true
 	switch {
-	case !s.record.beginsMidway():
+	case !beginsMidway(s.record):
 		// A record with no correlation ID may be the autoscaler's, unless it shows Azure set to work.
 		w.startRecorded = w.startRecorded || s.record.Correlation != "" || !j.State.Settled(w.scope)
 	case s.continuity == broken, !w.startRecorded && (s.continuity == untold || w.records == broken):
@@ -177,7 +177,7 @@ func isOnlyNoiseWithin(result diffing.RecordResult, scope diffing.Path) bool {
 }
 
 // beginsMidway reports whether Azure was already at work in the state that a record starts from.
-func (r *Record) beginsMidway() bool {
+func beginsMidway(r *Record) bool {
 	return slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool {
 		return strings.HasSuffix(e.Path, ".provisioningState") && e.Previous != nil && !diffing.Finished(*e.Previous)
 	})
@@ -236,7 +236,7 @@ func (j *judge) observeMissed(s *step, at Time, missed []diffing.Change) {
 	if e := j.observeChanges(missed, candidates, before); e != nil {
 		e.End = max(at, s.record.Time)
 	}
-	if len(s.owners) == 1 && s.record.Correlation != "" && !s.record.beginsMidway() {
+	if len(s.owners) == 1 && s.record.Correlation != "" && !beginsMidway(s.record) {
 		for i := range j.Recent {
 			j.Recent[i].Recorded = j.Recent[i].Recorded || j.Recent[i].write == s.owners[0]
 		}

@@ -52,10 +52,10 @@ func (j *judge) weighSecrets(w *write) {
 // laterShownAsBefore reports whether the next document shows that what a write asked for at some paths took no effect.
 func (j *judge) laterShownAsBefore(w *write, paths []diffing.Path) bool {
 	for _, s := range j.ahead() {
-		j.lookTo(min(s.time, w.entry.Time.Add(maxSpan)))
+		j.lookTo(min(s.time, w.entry.Time.Add(LongestWrite)))
 		var view *diffing.State
 		switch {
-		case s.time.Sub(w.entry.Time) > maxSpan || s.endsLife():
+		case s.time.Sub(w.entry.Time) > LongestWrite || s.endsLife():
 			return false
 		case s.kind == stepRead && j.decides(s, w):
 			view = j.bodies.read(s)
@@ -73,6 +73,6 @@ func (j *judge) laterShownAsBefore(w *write, paths []diffing.Path) bool {
 			return omitted || slices.ContainsFunc(result.Changes, func(c diffing.Change) bool { return c.Path.Overlaps(path) })
 		})
 	}
-	j.lookTo(w.entry.Time.Add(maxSpan))
+	j.lookTo(w.entry.Time.Add(LongestWrite))
 	return false
 }

@@ -28,7 +28,7 @@ func (j *judge) begin(w *write) {
 		w.entry.Verdict = Created
 	}
 	j.Recent.add(w)
-	w.reason = reasonCode(fault)
+	w.reason = fault
 	switch {
 	case fault == ReasonBodyMissing:
 		w.cannotTell(ReasonBodyMissing)

@@ -111,7 +111,7 @@ func TestPoolOfScaleSet(t *testing.T) {
 	for name, want := range map[string]string{
 		"aks-spot-12345678-vmss": "spot", "AKSWIN22/virtualMachines/3": "win22", "aksbuildagents": "", "nodes.example.com": "",
 	} {
-		if got := audit.PoolOfScaleSet(scaleSets + name); got != want {
+		if got := arm.PoolOfScaleSet(scaleSets + name); got != want {
 			t.Errorf("%s runs the pool %q, want %q", name, got, want)
 		}
 	}

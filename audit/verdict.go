@@ -26,11 +26,11 @@ type outcome struct {
 	changeRecordedNearby bool // some record of its time tells of what it could have done
 
 	// reason is why it is unknown unless something proves it a no-op, and doubt why nothing can.
-	reason, doubt reasonCode
+	reason, doubt string
 }
 
 // cannotTell keeps the write from being called a no-op. The first reason stands.
-func (w *write) cannotTell(reason reasonCode) { w.doubt = cmp.Or(w.doubt, reason) }
+func (w *write) cannotTell(reason string) { w.doubt = cmp.Or(w.doubt, reason) }
 
 // credit gives the write the changes that one document or record showed.
 func (w *write) credit(changes []diffing.Change) {
@@ -94,8 +94,7 @@ func (w *write) conclude() Entry {
 		e.Suppressed = slices.DeleteFunc(slices.Clone(e.Suppressed), settled)
 		e.Unknown = slices.DeleteFunc(slices.Clone(e.Unknown), settled)
 	}
-	verdict, reason := w.verdict(len(changes) > 0)
-	e.Verdict, e.Reason = verdict, string(reason)
+	e.Verdict, e.Reason = w.verdict(len(changes) > 0)
 	return e
 }
 
@@ -103,7 +102,7 @@ func changeOf(c diffing.Change, shared bool) Change {
 	return Change{Path: c.Path, Before: c.Before, After: c.After, LastSeen: Time(c.LastSeen), Shared: shared}
 }
 
-func (w *write) verdict(changed bool) (Verdict, reasonCode) {
+func (w *write) verdict(changed bool) (Verdict, string) {
 	switch given := w.entry.Verdict; {
 	case w.failed:
 		return Failed, ""

@@ -14,8 +14,6 @@ import (
 const (
 	// sameStart is how far apart the Started rows of one write may be, as sources' clocks differ.
 	sameStart = time.Second
-	// maxSpan is how long after its first row a write takes in more.
-	maxSpan = 36 * time.Hour
 
 	// atOnce is how soon an error must answer a request for Azure to have done nothing.
 	atOnce = time.Minute
@@ -91,7 +89,7 @@ func compareRows(a, b *Event) int {
 
 func (w *write) takes(row *Event) bool {
 	age := row.Time.Sub(w.entry.Time)
-	return row.Correlation != "" && age <= maxSpan && (row.Status != Started || age <= sameStart)
+	return row.Correlation != "" && age <= LongestWrite && (row.Status != Started || age <= sameStart)
 }
 
 // summarise takes each fact from the best source that has it.
@@ -175,8 +173,6 @@ func (w *write) deletes() bool { return w.entry.Kind == KindWrite && w.verb == v
 func (w *write) puts() bool { return w.entry.Kind == KindWrite && w.verb == verbWrite }
 
 // RowsOf returns the rows, among those of its history and time, that an entry was made from.
-//
-// Deprecated: only aksdrift itself needs this.
 func RowsOf(entryID string, events []Event) []Event {
 	// Which form its ID has depends on rows that may lie outside these.
 	for _, w := range groupRows(events) {
@@ -185,4 +181,13 @@ func RowsOf(entryID string, events []Event) []Event {
 		}
 	}
 	return nil
+}
+
+// scopeOf returns the only part of its top-level resource that an operation can touch, or else the empty path.
+func scopeOf(resource, operation string) diffing.Path {
+	child := diffing.PathOf(resource)
+	if child == "" && arm.WritesTags(operation) {
+		return "tags"
+	}
+	return child
 }

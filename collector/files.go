@@ -109,8 +109,6 @@ func withoutPath(err error) error {
 }
 
 // ReadDocument returns one saved document of up to 16 MB as UTF-8, unpacking gzip. The path "-" reads stdin.
-//
-// Deprecated: only aksdrift itself needs this.
 func ReadDocument(path string, stdin io.Reader) ([]byte, error) {
 	var document []byte
 	in := input{path: path}

@@ -172,3 +172,11 @@ func sumWithoutEtags(typeName string, text []byte, quoted bool) (sum uint64, eta
 		}
 	}
 }
+
+// KeyText returns the key as text, to compare or hash. It is empty for no body.
+func (b *Body) KeyText() string {
+	if b == nil {
+		return ""
+	}
+	return string(b.Key[:])
+}

@@ -149,14 +149,9 @@ func (r *RecordResult) setKnownApart(net []Change) {
 	r.Changes = fresh
 }
 
-// Undo returns the state before a change record, as of an earlier time. It gives records that precede the first
-// document names for their indexes, and does not count as having seen the resource.
-func (s *State) Undo(edits []Edit, time int64) *State {
-	before, _ := s.UndoRecord(Record{Edits: edits, Time: time})
-	return before
-}
 
-// UndoRecord is Undo for a record whose order may be in doubt. It also reports whether every edit found its place.
+// UndoRecord returns the state before a change record, as of an earlier time, and whether every edit found its place. It
+// gives records that precede the first document names for their indexes, and does not count as having seen the resource.
 func (s *State) UndoRecord(r Record) (before *State, placed bool) {
 	reversed := slices.Clone(r.Edits)
 	for i, edit := range r.Edits {

@@ -1,7 +1,5 @@
 // Package migrations embeds the store's schema as goose SQL, in one folder for each dialect. A released migration
 // is never edited.
-//
-// Deprecated: only aksdrift itself needs this.
 package migrations
 
 import "embed"

@@ -11,8 +11,6 @@ import (
 
 // Digest returns the report as a title and short paragraphs for a chat message, most important first: what is not
 // covered, the findings, and with changes set the other changes too.
-//
-// Deprecated: only aksdrift itself needs this.
 func (r Report) Digest(changes bool) (title string, paragraphs []string) {
 	w := r.words(words{zone: time.UTC, brief: true})
 	d := w.begin("aksdrift on", r.Scope)

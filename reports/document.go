@@ -118,8 +118,6 @@ func (d *document) items(items ...item) {
 }
 
 // Printable spells out the characters that could drive a terminal or reorder what a reader sees, newlines included.
-//
-// Deprecated: only aksdrift itself needs this.
 func Printable(text string) string {
 	unsafe := func(r rune) bool {
 		return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == unicode.ReplacementChar

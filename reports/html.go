@@ -24,8 +24,6 @@ var (
 )
 
 // ContentSecurityPolicy allows a page its own style and forms, and nothing else: no script, image or frame.
-//
-// Deprecated: only aksdrift itself needs this.
 func ContentSecurityPolicy() string {
 	sum := sha256.Sum256([]byte(style))
 	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) +

@@ -93,8 +93,6 @@ func WriteJSON(w io.Writer, value any) error {
 }
 
 // Message is a view of one sentence, such as a page's error.
-//
-// Deprecated: only aksdrift itself needs this.
 type Message struct{ Title, Text string }
 
 func (m Message) layOut(words) *document {

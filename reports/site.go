@@ -13,8 +13,6 @@ import (
 )
 
 // Site is the request that a page of the web interface answers. All its filters live in its URL.
-//
-// Deprecated: only aksdrift itself needs this.
 type Site struct {
 	Path  string
 	Query url.Values

@@ -359,11 +359,7 @@ type Diff struct {
 }
 
 // Fleet lists every cluster with its counts and findings.
-//
-// Deprecated: only aksdrift itself needs this.
 type Fleet struct{ Report }
 
 // Findings lists a report's findings, none folded.
-//
-// Deprecated: only aksdrift itself needs this.
 type Findings struct{ Report }

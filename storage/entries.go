@@ -10,7 +10,6 @@ import (
 	"aksdrift/diffing"
 	"aksdrift/internal/analysis"
 	"aksdrift/internal/analysis/findings"
-	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 )
 
@@ -42,37 +41,6 @@ func bare(entries []AnnotatedEntry) []audit.Entry {
 		return nil
 	}
 	return lists.Map(entries, func(e AnnotatedEntry) audit.Entry { return e.Entry })
-}
-
-// Background returns the entries from before a time that the present state may be owed to: each history's last
-// entry and last failure, and every entry in which a cluster lost something.
-//
-// Deprecated: findings are stored, so nothing needs these entries any more.
-func (s *Store) Background(ctx context.Context, histories []string, before audit.Time) ([]audit.Entry, error) {
-	clusters := lists.Filter(histories, func(key string) bool { return arm.Type(key) == arm.TypeCluster })
-	const last = "SELECT h.id, (SELECT max(time) FROM entries WHERE history_id = h.id AND time < %[1]d AND "
-	where := &condition{}
-	where.and(`(e.history_id, e.time) IN (SELECT * FROM (`+
-		last+`kind <> 'context') FROM histories h WHERE h.id IN (%[2]s) UNION `+
-		last+`verdict = 'failed') FROM histories h WHERE h.id IN (%[2]s) UNION
-		SELECT history_id, time FROM change_values WHERE after_value = '' AND history_id IN (%[3]s) AND time < %[1]d) wanted)`,
-		before, where.histories(histories), where.histories(clusters))
-	var entries []AnnotatedEntry
-	err := s.read(ctx, func(q *session) { entries = q.entries(where) })
-	return bare(entries), err
-}
-
-// Count returns how many writes have each verdict.
-func (s *Store) Count(ctx context.Context, sel Selection) (map[audit.Verdict]int, error) {
-	where := sel.where()
-	counts := map[audit.Verdict]int{}
-	err := s.read(ctx, func(q *session) {
-		var verdict audit.Verdict
-		var count int
-		q.each("SELECT e.verdict, count(*) FROM entries e WHERE e.kind = 'write' AND "+where.String()+" GROUP BY e.verdict",
-			where.args, list(&verdict, &count), func() { counts[verdict] = count })
-	})
-	return counts, err
 }
 
 // Span returns the times of the first and the last entry, and false where there is none.

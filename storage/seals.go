@@ -45,8 +45,6 @@ func (q *session) sealedEntries(history int64) []audit.Entry {
 
 // Seal replaces the evidence of a replay before the seals' horizon with them, and its entries there with those
 // that they keep. It fails with ErrStale as Save does.
-//
-// Deprecated: only aksdrift itself needs this.
 func (s *Store) Seal(ctx context.Context, r *Replay, seals []audit.Seal) error {
 	id, horizon := historyID(r.Key), int64(seals[0].Horizon)
 	return s.write(ctx, func(q *session) {
@@ -98,8 +96,6 @@ func (q *session) dropUnsealedEntries(history, horizon int64) {
 }
 
 // Sweep drops the snapshots that seals have replaced, and the listings and bodies that nothing names any more.
-//
-// Deprecated: only aksdrift itself needs this.
 func (s *Store) Sweep(ctx context.Context) error {
 	return s.write(ctx, func(q *session) {
 		q.sweepSnapshots()

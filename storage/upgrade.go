@@ -56,8 +56,6 @@ func (s *Store) MarkOutdated(ctx context.Context) error {
 }
 
 // MarkAll marks every history to be judged and analysed again from its start.
-//
-// Deprecated: only aksdrift itself needs this.
 func (s *Store) MarkAll(ctx context.Context) error {
 	return s.write(ctx, func(q *session) { q.markAll("rules <= $2") })
 }

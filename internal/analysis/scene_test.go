@@ -271,7 +271,7 @@ func poolOf(resource string) string {
 	if arm.Type(resource) == arm.TypePool {
 		return arm.Name(resource)
 	}
-	return audit.PoolOfScaleSet(arm.Root(resource))
+	return arm.PoolOfScaleSet(arm.Root(resource))
 }
 
 func (s *scene) apply(root string, changes set) {

@@ -5,6 +5,7 @@ package arm
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -169,4 +170,21 @@ func prefix(id string, segments int) string {
 		end += 1 + next
 	}
 	return id[:end]
+}
+
+// scaleSetName matches aks-POOL-12345678-vmss, and aksPOOL for a Windows pool, whose name has at most six characters.
+var scaleSetName = regexp.MustCompile(`^aks-([a-z0-9]+)-\d+-vmss$|^aks([a-z][a-z0-9]{0,5})$`)
+
+// PoolOfScaleSet returns the node pool that a scale set's name tells, for the ID of the scale set or of one of its
+// nodes. It returns "" for any other ID.
+func PoolOfScaleSet(id string) string {
+	scaleSet := Host(id)
+	if Type(scaleSet) != TypeScaleSet {
+		return ""
+	}
+	match := scaleSetName.FindStringSubmatch(strings.ToLower(Name(scaleSet)))
+	if match == nil {
+		return ""
+	}
+	return match[1] + match[2]
 }

@@ -2,8 +2,6 @@
 //
 // Postgres is the server at AKSDRIFT_TEST_POSTGRES, or else a private one started from local binaries. Where there
 // is neither the test is skipped, unless CI is set, when it fails.
-//
-// Deprecated: only aksdrift itself needs this.
 package pgtest
 
 import (

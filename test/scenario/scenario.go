@@ -1,6 +1,4 @@
 // Package scenario builds small synthetic histories for tests, as evidence rather than as files.
-//
-// Deprecated: only aksdrift itself needs this.
 package scenario
 
 import (

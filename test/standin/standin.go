@@ -1,7 +1,5 @@
 // Package standin is a stand-in for Azure on loopback, for tests. It follows Microsoft's documentation, has never
 // been compared with the real service, and serves only synthetic data.
-//
-// Deprecated: only aksdrift itself needs this.
 package standin
 
 import (

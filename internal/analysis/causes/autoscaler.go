@@ -120,7 +120,7 @@ func (a *autoscaler) cause(line signal, basis audit.CauseBasis, did string) audi
 
 func (a *autoscaler) poolOf(line signal) string {
 	group := groupOf(line)
-	return cmp.Or(audit.PoolOfScaleSet(arm.Group(a.h.Cluster)+"/providers/"+arm.TypeScaleSet+"/"+group), group)
+	return cmp.Or(arm.PoolOfScaleSet(arm.Group(a.h.Cluster)+"/providers/"+arm.TypeScaleSet+"/"+group), group)
 }
 
 func (a *autoscaler) scaleUp(line signal, basis audit.CauseBasis) audit.Cause {

@@ -44,7 +44,7 @@ func (h *History) ScaleSetOf(pool string) string { return h.scaleSets[strings.To
 
 // PoolOf returns the node pool that a scale set runs, or "".
 func (h *History) PoolOf(scaleSet string) string {
-	return cmp.Or(h.pools[scaleSet], audit.PoolOfScaleSet(scaleSet))
+	return cmp.Or(h.pools[scaleSet], arm.PoolOfScaleSet(scaleSet))
 }
 
 // PoolVersions are the settings of a node pool that an upgrade moves.
