@@ -23,64 +23,70 @@ linters:
     misspell:
       ignore-rules: [cancelled]
     depguard:
-      # Imports point one way; docs/architecture.md draws it.
+      # Each top-level folder imports only from those below it; docs/architecture.md draws them.
       rules:
+        internal:
+          files: ["**/internal/**", "!**/collector/**", "!$test"]
+          list-mode: lax
+          allow: [aksdrift/internal]
+          deny:
+            - {pkg: aksdrift, desc: internal imports nothing from above it}
         diffing:
-          files: ["**/diffing/*.go", "!$test"]
+          files: ["**/diffing/**", "!$test"]
           list-mode: lax
-          allow: [aksdrift/internal/arm, aksdrift/internal/lists]
+          allow: [aksdrift/diffing, aksdrift/internal]
           deny:
-            - {pkg: aksdrift, desc: diffing imports no sibling}
+            - {pkg: aksdrift, desc: diffing imports nothing from above it}
+        model:
+          files: ["**/model/**", "!$test"]
+          list-mode: lax
+          allow: [aksdrift/model, aksdrift/diffing, aksdrift/internal]
+          deny:
+            - {pkg: aksdrift, desc: model imports nothing from above it}
+        storage:
+          files: ["**/storage/**", "!$test"]
+          list-mode: lax
+          allow: [aksdrift/storage, aksdrift/model, aksdrift/diffing, aksdrift/internal]
+          deny:
+            - {pkg: aksdrift, desc: storage imports nothing from above it}
         audit:
-          files: ["**/audit/*.go", "!$test"]
+          files: ["**/audit/**", "!$test"]
           list-mode: lax
-          allow: [aksdrift/diffing, aksdrift/internal/arm, aksdrift/internal/lists, aksdrift/internal/ties]
+          allow: [aksdrift/audit, aksdrift/storage, aksdrift/model, aksdrift/diffing, aksdrift/internal]
           deny:
-            - {pkg: aksdrift, desc: audit imports only diffing}
+            - {pkg: aksdrift, desc: audit imports nothing from above it}
+        collector:
+          files: ["**/collector/**", "!$test"]
+          list-mode: lax
+          allow: [aksdrift/collector, aksdrift/audit, aksdrift/storage, aksdrift/model, aksdrift/diffing, aksdrift/internal]
+          deny:
+            - {pkg: aksdrift, desc: collector imports nothing from above it}
+        reports:
+          files: ["**/reports/**", "!$test"]
+          list-mode: lax
+          allow: [aksdrift/reports, aksdrift/collector, aksdrift/audit, aksdrift/storage, aksdrift/model, aksdrift/diffing, aksdrift/internal]
+          deny:
+            - {pkg: aksdrift, desc: reports imports nothing from above it}
+        passes:
+          files: ["**/audit/judge/**", "**/audit/membership/**", "**/audit/analysis/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: aksdrift/storage, desc: only package audit runs the passes against the store}
         pure:
-          files: ["**/diffing/*.go", "**/audit/*.go", "**/internal/arm/*.go", "**/internal/analysis/**", "**/internal/members/*.go", "**/internal/review/*.go", "!$test"]
+          files:
+            - "**/internal/arm/*.go"
+            - "**/diffing/*.go"
+            - "**/model/**"
+            - "**/audit/judge/**"
+            - "**/audit/membership/**"
+            - "**/audit/analysis/**"
+            - "**/reports/review/*.go"
+            - "!$test"
           list-mode: lax
           allow: [net/netip]
           deny:
             - {pkg: os, desc: pure packages touch no file}
             - {pkg: net, desc: pure packages touch no network}
-            - {pkg: database, desc: pure packages touch no database}
-        middle:
-          files: ["**/collector/**", "**/reports/**", "**/internal/desired/**", "!$test"]
-          list-mode: lax
-          allow:
-            - aksdrift/audit
-            - aksdrift/diffing
-            - aksdrift/internal/arm
-            - aksdrift/internal/kql
-            - aksdrift/internal/lists
-            - aksdrift/internal/remask
-            - aksdrift/internal/storable
-            - aksdrift/internal/ties
-            - aksdrift/collector/internal
-          deny:
-            - {pkg: aksdrift, desc: these packages import only audit and diffing}
-        analysis:
-          files: ["**/internal/analysis/**", "**/internal/members/*.go", "**/storage/*.go", "!$test"]
-          list-mode: lax
-          allow:
-            - aksdrift/audit
-            - aksdrift/diffing
-            - aksdrift/migrations
-            - aksdrift/internal/analysis
-            - aksdrift/internal/arm
-            - aksdrift/internal/lists
-            - aksdrift/internal/members
-            - aksdrift/internal/remask
-            - aksdrift/internal/storable
-          deny:
-            - {pkg: aksdrift, desc: the analysis and the store know nothing of users' files or of views}
-        services:
-          files: ["**/internal/ledger/*.go", "**/internal/query/*.go", "!$test"]
-          list-mode: lax
-          deny:
-            - {pkg: aksdrift/internal/web, desc: pages are above the ledger and the queries}
-            - {pkg: aksdrift/collector, desc: only commands wire the collector in}
         sql:
           files: ["$all", "!**/storage/*.go", "!**/test/**", "!$test"]
           list-mode: lax
@@ -89,10 +95,6 @@ linters:
             - {pkg: github.com/jackc/pgx, desc: all SQL lives in storage}
   exclusions:
     presets: [std-error-handling]
-    rules:
-      # These names are deprecated for other programs, and not for this one.
-      - linters: [staticcheck]
-        text: "SA1019: .* only aksdrift itself needs this"
 
 formatters:
   enable: [gofmt]

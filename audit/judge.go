@@ -1,171 +1,114 @@
 package audit
 
 import (
-	"fmt"
+	"context"
+	"errors"
 	"slices"
 	"time"
 
-	"aksdrift/diffing"
+	"aksdrift/audit/judge"
+	"aksdrift/model"
+	"aksdrift/storage"
 )
 
-// settleWindow is how long after a write's end a read still decides it.
-const settleWindow = time.Hour
-
-// Judgement is what a History comes to.
-type Judgement struct {
-	// Entries are those since the history's checkpoint, in time order.
-	Entries []Entry
-	// State is the last known one, and nil where the resource is gone or was never seen.
-	State *diffing.State
-	// Gone tells that the resource was deleted last.
-	Gone  bool
-	Links []Link
-	// Pool is the agent pool that a scale set runs.
-	Pool string
-	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
-	Checkpoint     []byte
-	CheckpointTime Time
-	// Recent is a later checkpoint, at RecentTime, that holds for most new evidence and not for all. Judge fails with
-	// ErrReachesBack where it does not. It is nil where no newer one was found.
-	Recent     []byte
-	RecentTime Time
-	// LastRead is set where the history ends with one read, and the same read at a later time would alter no entry.
-	LastRead *Snapshot
-	// MissingBodies counts the distinct bodies that the judge needed and History.Body did not find.
-	MissingBodies int
-}
-
-// Judge replays a history, and saves a checkpoint at a time up to saveBy at which no write is left to decide.
-func Judge(h History, saveBy Time) (Judgement, error) {
-	j := &judge{key: h.Key}
-	j.bodies = newBodies(h.Body)
-	writes, err := j.resume(h)
-	if err != nil {
-		return Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
+// Judge judges every history that has new evidence, whoever stored it, or that older rules judged; and then analyses the
+// clusters that this touched. It returns how many histories it left alone because a newer aksdrift has judged them.
+func (l *Auditor) Judge(ctx context.Context) (newer int, err error) {
+	if err := l.store.MarkOutdated(ctx); err != nil {
+		return 0, err
 	}
-	saver := newSaver(j, saveBy, h.CompleteTo)
-	for j.next = 0; j.next < len(j.steps); j.next++ {
-		if s := j.steps[j.next]; !s.done {
-			saver.consider(j)
-			j.take(s)
+	keys, err := l.keys(ctx, func(h storage.History) bool {
+		if h.Unjudged && h.Rules > model.Rules {
+			newer++
 		}
-	}
-	saver.consider(j)
-	if j.bodies.err != nil {
-		return Judgement{}, j.bodies.err
-	}
-	if j.resumed.Proviso != nil && doubtsBefore(j.doubted, j.resumed.Time) {
-		return Judgement{}, ErrReachesBack
-	}
-
-	j.linkState()
-	result := Judgement{Entries: withIDs(j.observed), State: j.State, Gone: j.Gone, Pool: poolOf(h.Key, j.State)}
-	result.MissingBodies = len(j.bodies.missing)
-	for _, w := range writes {
-		result.Entries = append(result.Entries, w.conclude())
-	}
-	slices.SortFunc(result.Entries, CompareEntries)
-	j.tellWhatWasDeleted(result.Entries, j.resumed.Detail)
-	result.Links = j.Links
-	result.LastRead = j.repeatableRead()
-	result.Checkpoint, result.CheckpointTime, err = j.encode(saver.daily, h.Events, result.Entries)
+		return h.Unjudged && h.Rules <= model.Rules
+	})
 	if err != nil {
-		return Judgement{}, err
+		return 0, err
 	}
-	result.Recent, result.RecentTime, err = j.encode(saver.bestRecent(j, h, writes), h.Events, result.Entries)
-	return result, err
+	err = untilFresh(func() (err error) {
+		keys, err = l.judgeAll(ctx, keys)
+		return err
+	})
+	if err := unlessOvertaken(err); err != nil {
+		return newer, err
+	}
+	return newer, l.Analyse(ctx)
 }
 
-// judge takes one history's steps in turn.
-type judge struct {
-	memory
-	key    string
-	bodies bodies
-	steps  []*step
-	next   int  // the step being taken; later ones may be done already
-	latest Time // of any step done
-	// resumed is the checkpoint that replay began at.
-	resumed checkpoint
-	// lookedTo is the latest time that the steps so far have looked ahead to, other than by a fixed span.
-	lookedTo Time
-	// doubted holds, for each change that has cast doubt on writes, the start of the earliest of them.
-	doubted []Time
+// Judgements are saved together up to this many entries. A commit rewrites each page of an index that it touched, and
+// one history's entries are scattered over most pages of the indexes by time and by ID.
+const entriesPerCommit = 8_000
 
-	chain    chain
-	observed []*observedEntry
-	// partlyTold are the paths in the last comparison that a record may have told of under a bare index.
-	partlyTold []diffing.Path
-	// unfinished tells that a write's response was not used because nothing shows that the write is over.
-	unfinished bool
-}
+// A history's last state weighs about as much as this many entries.
+const entriesPerState = 60
 
-// memory is all that the steps so far leave to those that follow.
-type memory struct {
-	State  *diffing.State `json:"state,omitempty"`
-	Gone   bool           `json:"gone,omitempty"`
-	Recent recentWrites   `json:"writes,omitempty"`
-	Links  []Link         `json:"links,omitempty"`
-	// Continuity is that of the change records since the last read of the whole resource.
-	Continuity  continuity    `json:"continuity,omitempty"`
-	ToldByIndex []toldByIndex `json:"toldByIndex,omitempty"`
-	// SeenAt is when a document or a delete last came, and ChangeShownAt when one last showed something new.
-	SeenAt        Time `json:"seenAt,omitzero"`
-	ChangeShownAt Time `json:"changeShownAt,omitzero"`
-}
-
-func (j *judge) take(s *step) {
-	j.mark(s)
-	switch s.kind {
-	case stepBegin:
-		j.begin(s.write)
-	case stepRemove:
-		if s.write.entry.Verdict == "" {
-			j.takeRecordsBeforeRemoval(s.write)
-			j.remove(s.write)
+// judgeAll judges and saves histories. If other writers have overtaken some, it returns those, with storage.ErrStale.
+func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, err error) {
+	var waiting []storage.Judged
+	entries := 0
+	save := func() error {
+		overtaken, err := l.store.SaveAll(ctx, waiting)
+		stale, waiting, entries = append(stale, overtaken...), nil, 0
+		return err
+	}
+	err = inParallel(ctx, keys, func(ctx context.Context, key string) error {
+		replay, judgement, err := l.judge(ctx, key, l.store.LoadRecent)
+		if errors.Is(err, judge.ErrReachesBack) {
+			replay, judgement, err = l.judge(ctx, key, l.store.LoadChanged)
 		}
-	case stepRead:
-		j.read(s)
-	case stepRecord:
-		j.record(s)
+		if replay == nil || err != nil {
+			return err
+		}
+		l.missing.Add(int64(judgement.MissingBodies))
+		l.writing.Lock()
+		defer l.writing.Unlock()
+		waiting = append(waiting, replay.Judged(judgement))
+		entries += len(judgement.Entries) + entriesPerState
+		if entries < entriesPerCommit {
+			return nil
+		}
+		return save()
+	})
+	if err == nil && len(waiting) > 0 {
+		l.writing.Lock()
+		defer l.writing.Unlock()
+		err = save()
 	}
+	if err == nil && len(stale) > 0 {
+		return stale, storage.ErrStale
+	}
+	return nil, err
 }
 
-func (j *judge) mark(s *step) {
-	s.done = true
-	j.latest = max(j.latest, s.time)
+// lateness is how far behind a history's newest evidence more may arrive without forcing a replay from its start.
+const lateness = 12 * time.Hour
+
+type loader func(ctx context.Context, key string) (*storage.Replay, error)
+
+// judge returns a nil replay where another writer has judged the history already.
+func (l *Auditor) judge(ctx context.Context, key string, load loader) (*storage.Replay, judge.Judgement, error) {
+	replay, err := load(ctx, key)
+	if replay == nil || err != nil {
+		return nil, judge.Judgement{}, err
+	}
+	end := min(newest(replay), l.latestPossible())
+	replay.CompleteTo = end.Add(-model.Lag)
+	judgement, err := judge.Run(replay.Evidence, end.Add(-model.Reach-lateness))
+	return replay, judgement, err
 }
 
-// ahead returns the steps after the one being taken.
-func (j *judge) ahead() []*step { return j.steps[j.next+1:] }
-
-func (j *judge) lookTo(t Time) { j.lookedTo = max(j.lookedTo, t) }
-
-// observe adds an entry that no write explains, and returns it for the caller to complete.
-func (j *judge) observe(at observation, verdict Verdict) *Entry {
-	e := &observedEntry{evidence: at.evidence, secondary: at.secondary, Entry: Entry{
-		Kind: KindObserved, Time: at.time, End: at.time, Resource: at.resource, APIVersion: at.apiVersion,
-		Verdict: verdict, Actor: Actor{Kind: ActorUnknown},
-	}}
-	j.observed = append(j.observed, e)
-	return &e.Entry
-}
-
-// fold takes a document into the state.
-func (j *judge) fold(view *diffing.State) diffing.Result {
-	next, result := j.State.Fold(view)
-	if result.NewLife {
-		j.linkState()
+// newest relies on evidence being loaded in time order.
+func newest(r *storage.Replay) model.Time {
+	times := []model.Time{max(r.From, 0)}
+	if n := len(r.Events); n > 0 {
+		times = append(times, r.Events[n-1].Time)
 	}
-	j.SeenAt = j.latest
-	if j.State == nil || result.NewLife || len(result.Changes) > 0 {
-		j.ChangeShownAt = j.latest
+	if n := len(r.Records); n > 0 {
+		times = append(times, r.Records[n-1].Time)
 	}
-	j.State = next
-	j.Gone = false
-	j.linkChanges(result.Changes)
-	result.Changes = j.withoutToldByIndex(result.Changes)
-	if view.Knows("") {
-		j.ToldByIndex = nil
+	if n := len(r.Snapshots); n > 0 {
+		times = append(times, r.Snapshots[n-1].Time)
 	}
-	return result
+	return slices.Max(times)
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"aksdrift/audit"
+	"aksdrift/collector/export"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/collector/internal/frame"
-	"aksdrift/internal/remask"
+	"aksdrift/model"
 )
 
 const (
@@ -28,7 +28,7 @@ type assembler struct {
 	batcher
 	options ImportOptions
 	file    fileState
-	exports remask.ExportReader
+	exports export.Reader
 }
 
 type fileState struct {
@@ -71,8 +71,8 @@ func (a *assembler) take(ctx context.Context, item decode.Item, record frame.Rec
 	if item.Page == nil {
 		file.rows++
 	}
-	if item.Archive != nil {
-		item.Err = a.exports.Add(&a.batch, item.Archive)
+	if item.Export != nil {
+		item.Err = a.exports.Add(&a.batch, item.Export)
 	}
 	if item.Err != nil {
 		a.reject(1, fmt.Errorf("%s: %w", record.Place(), item.Err))
@@ -85,7 +85,7 @@ func (a *assembler) take(ctx context.Context, item decode.Item, record frame.Rec
 	file.rejectedRun = 0
 	a.warn(item.Warning)
 	switch {
-	case item.Archive != nil:
+	case item.Export != nil:
 		return a.grew(ctx, item)
 	case item.Page != nil:
 		file.page = item.Page
@@ -150,9 +150,9 @@ func (a *assembler) rejectUndated() {
 
 func (a *assembler) keep(ctx context.Context, item decode.Item) error {
 	a.file.coverage.add(item, item.When.In(a.file.order))
-	if item.Source == audit.FromAPI {
+	if item.Source == model.FromAPI {
 		a.file.apiRows++
-	} else if item.Feed == audit.FeedFileChanges {
+	} else if item.Feed == model.FeedFileChanges {
 		a.file.changeRows++
 	}
 	return a.add(ctx, item, a.file.order)

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -19,8 +19,8 @@ func TestAnswerThatIsTooLargeIsAskedForInSmallerParts(t *testing.T) {
 		w.Changes, w.PageSize, w.GraphPayloadLimit = slices.Repeat(w.Changes, 7), 1000, 3
 	})
 	mentions(t, s.collect())
-	same(t, []int{s.store.rows(audit.FromWorkspace), len(s.store.Records)}, []int{30, 7})
-	same(t, []bool{s.covers(audit.FeedWorkspace), s.covers(audit.FeedChanges)}, []bool{true, true})
+	same(t, []int{s.store.rows(model.FromWorkspace), len(s.store.Records)}, []int{30, 7})
+	same(t, []bool{s.covers(model.FeedWorkspace), s.covers(model.FeedChanges)}, []bool{true, true})
 }
 
 func TestRoleThatReadsClustersNeedNotReadTheLog(t *testing.T) {
@@ -35,7 +35,7 @@ func TestRoleThatReadsClustersNeedNotReadTheLog(t *testing.T) {
 			w.Resources[standin.Cluster] = strings.ReplaceAll(w.Resources[standin.Cluster], "rg-net", "rg-shop")
 		})
 		mentions(t, s.collect())
-		same(t, s.filters(audit.FeedActivityLog), want)
+		same(t, s.filters(model.FeedActivityLog), want)
 	}
 }
 

@@ -3,9 +3,9 @@ package collector
 import (
 	"context"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 const (
@@ -21,7 +21,7 @@ type batcher struct {
 	// coversNothing is set for a source that may silently leave things out.
 	coversNothing bool
 
-	batch audit.Batch
+	batch model.Batch
 	items int
 	load  load
 }
@@ -35,7 +35,7 @@ func (b *batcher) add(ctx context.Context, item decode.Item, order decode.Order)
 	return b.grew(ctx, item)
 }
 
-func (b *batcher) addSnapshot(ctx context.Context, snapshot audit.Snapshot) error {
+func (b *batcher) addSnapshot(ctx context.Context, snapshot model.Snapshot) error {
 	b.batch.Snapshots = append(b.batch.Snapshots, snapshot)
 	return b.grew(ctx, decode.Item{Snapshot: &snapshot})
 }
@@ -51,11 +51,11 @@ func (b *batcher) grew(ctx context.Context, item decode.Item) error {
 }
 
 // cover notes that all of a reading's evidence on these types, for interval, is in this batch or an earlier one.
-func (b *batcher) cover(reading Reading, types string, interval audit.Interval) {
+func (b *batcher) cover(reading Reading, types string, interval model.Interval) {
 	if b.coversNothing {
 		return
 	}
-	b.batch.Coverage = append(b.batch.Coverage, audit.Coverage{
+	b.batch.Coverage = append(b.batch.Coverage, model.Coverage{
 		Feed: reading.Feed, Scope: reading.Scope, Filter: reading.Filter, Types: types, Interval: interval,
 	})
 }
@@ -65,7 +65,7 @@ func (b *batcher) flush(ctx context.Context) error {
 		return nil
 	}
 	full := b.batch
-	b.batch, b.items, b.load = audit.Batch{}, 0, load{}
+	b.batch, b.items, b.load = model.Batch{}, 0, load{}
 	return b.sink(ctx, full)
 }
 
@@ -77,7 +77,7 @@ type load struct {
 
 func (l *load) add(item decode.Item) {
 	const overhead = 500
-	l.bytes += overhead + len(item.Archive)
+	l.bytes += overhead + len(item.Export)
 	switch {
 	case item.Event != nil:
 		l.addBody(item.Event.Request)

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -41,7 +41,7 @@ func BenchmarkImport(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				options := collector.ImportOptions{Stdin: strings.NewReader(form.text)}
-				tally, err := collector.Import(b.Context(), []string{"-"}, options, func(context.Context, audit.Batch) error { return nil })
+				tally, err := collector.Import(b.Context(), []string{"-"}, options, func(context.Context, model.Batch) error { return nil })
 				if err != nil || tally.Events != len(rows) {
 					b.Fatal(tally, err)
 				}

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/collector/internal/frame"
 	"aksdrift/collector/internal/kubelog"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // clusterLogSource reads the control-plane logs that clusters send to workspaces. They only explain changes and prove
@@ -24,7 +24,7 @@ type clusterLogSource struct{}
 var clusterLogWindows = logSource{retention: 730 * day, overlap: 10 * time.Minute, step: day}
 
 func (clusterLogSource) plan(r *run) []Reading {
-	if silent := r.logs.without(logCategories[audit.FeedKubeAudit]...); len(silent) > 0 {
+	if silent := r.logs.without(logCategories[model.FeedKubeAudit]...); len(silent) > 0 {
 		r.warn("no Kubernetes audit log reaches a workspace from %s, so who edited a Service is not known; "+
 			"`aksdrift doctor` tells how to turn it on", clusterNames(silent))
 	}
@@ -97,7 +97,7 @@ type tableReader struct {
 // readAll asks once for all the clusters that lack the same times. One that is new to the store has its past read alone.
 func (t *tableReader) readAll(ctx context.Context) error {
 	covered := t.coveredByCluster()
-	windowsOf := func(cluster string) []audit.Interval {
+	windowsOf := func(cluster string) []model.Interval {
 		return clusterLogWindows.windows(t.since(), t.now, covered[cluster])
 	}
 	for _, clusters := range lists.GroupBy(t.table.clusters, func(id string) string { return fmt.Sprint(windowsOf(id)) }) {
@@ -110,10 +110,10 @@ func (t *tableReader) readAll(ctx context.Context) error {
 	return nil
 }
 
-func (t *tableReader) coveredByCluster() map[string][]audit.Interval {
+func (t *tableReader) coveredByCluster() map[string][]model.Interval {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	covered := map[string][]audit.Interval{}
+	covered := map[string][]model.Interval{}
 	for _, c := range t.coverage {
 		if c.Feed == t.table.feed && c.Scope == t.table.scope() {
 			covered[c.Resource] = append(covered[c.Resource], c.Interval)
@@ -123,24 +123,24 @@ func (t *tableReader) coveredByCluster() map[string][]audit.Interval {
 }
 
 // readWindow stores a window with its coverage, in halves if it comes back partial.
-func (t *tableReader) readWindow(ctx context.Context, clusters []string, window audit.Interval) error {
+func (t *tableReader) readWindow(ctx context.Context, clusters []string, window model.Interval) error {
 	take := func(record frame.Record) error { return t.take(ctx, record) }
 	err := t.azure.ClusterLog(ctx, t.table.guid, t.table.name, t.table.feed, clusters, window, take)
 	switch {
 	case errors.Is(err, azure.ErrPartial) && window.To.Sub(window.From) > shortestWindow:
 		middle := window.From + (window.To-window.From)/2
-		if err := t.readWindow(ctx, clusters, audit.Interval{From: window.From, To: middle}); err != nil {
+		if err := t.readWindow(ctx, clusters, model.Interval{From: window.From, To: middle}); err != nil {
 			return err
 		}
-		return t.readWindow(ctx, clusters, audit.Interval{From: middle, To: window.To})
+		return t.readWindow(ctx, clusters, model.Interval{From: middle, To: window.To})
 	case err != nil:
 		return err
 	}
-	window.To = min(window.To, t.now.Add(-audit.Lag))
+	window.To = min(window.To, t.now.Add(-model.Lag))
 	for _, cluster := range clusters {
 		if window.From < window.To {
-			t.out.batch.Coverage = append(t.out.batch.Coverage, audit.Coverage{
-				Feed: t.table.feed, Scope: t.table.scope(), Types: audit.AnyType, Resource: cluster, Interval: window,
+			t.out.batch.Coverage = append(t.out.batch.Coverage, model.Coverage{
+				Feed: t.table.feed, Scope: t.table.scope(), Types: model.AnyType, Resource: cluster, Interval: window,
 			})
 		}
 	}
@@ -180,7 +180,7 @@ func (d *doctor) checkClusterLogs(ctx context.Context) {
 	for _, table := range d.logs.tables {
 		err := table.err
 		if err == nil {
-			second := audit.Interval{From: d.now.Add(-time.Second), To: d.now}
+			second := model.Interval{From: d.now.Add(-time.Second), To: d.now}
 			err = d.azure.ClusterLog(ctx, table.guid, table.name, table.feed, table.clusters, second, func(frame.Record) error {
 				return nil
 			})

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -77,11 +77,11 @@ func csvTable(rows ...[]string) string {
 	return text.String()
 }
 
-func signalsIn(t *testing.T, text string) (audit.Batch, collector.Tally) {
+func signalsIn(t *testing.T, text string) (model.Batch, collector.Tally) {
 	t.Helper()
-	var all audit.Batch
+	var all model.Batch
 	tally, err := collector.Import(t.Context(), []string{"-"}, collector.ImportOptions{Stdin: strings.NewReader(text)},
-		func(_ context.Context, batch audit.Batch) error {
+		func(_ context.Context, batch model.Batch) error {
 			all = joined(all, batch)
 			return nil
 		})
@@ -118,10 +118,10 @@ func TestAuditEventIsTheSameSignalInEveryForm(t *testing.T) {
 				t.Fatalf("got %s", quoted(got))
 			}
 			got.Signals[0].Service.Annotations = ""
-			same(t, got.Signals[0], audit.Signal{
-				Time: audit.TimeOf(monday), Resource: strings.ToLower(standin.Cluster), Kind: audit.CauseKubernetes,
-				Action: audit.ServiceUpdated, Name: "shop/web", Caller: audit.Caller{ID: "dana@example.com", Client: "Helm"},
-				Service: &audit.ServiceWrite{
+			same(t, got.Signals[0], model.Signal{
+				Time: model.TimeOf(monday), Resource: strings.ToLower(standin.Cluster), Kind: model.CauseKubernetes,
+				Action: model.ServiceUpdated, Name: "shop/web", Caller: model.Caller{ID: "dana@example.com", Client: "Helm"},
+				Service: &model.ServiceWrite{
 					UID: "0123abcd-0000-4000-8000-000000000001", Release: "release web", Patch: true,
 					Patched: []string{"spec.ports", "spec.ports.appProtocol"},
 					Fields: map[string]string{
@@ -130,7 +130,7 @@ func TestAuditEventIsTheSameSignalInEveryForm(t *testing.T) {
 				},
 			})
 			// A cluster's log says nothing of how much of the Activity Log is known.
-			same(t, lists.Map(got.Coverage, func(c audit.Coverage) string { return string(c.Feed) + " " + c.Resource }),
+			same(t, lists.Map(got.Coverage, func(c model.Coverage) string { return string(c.Feed) + " " + c.Resource }),
 				[]string{"file-kube-audit " + strings.ToLower(standin.Cluster)})
 		})
 	}
@@ -243,7 +243,7 @@ func TestDeploymentsAndPoliciesAreSignals(t *testing.T) {
 	got, _ := signalsIn(t, policy("deny", "False")+policy("audit", "False")+policy("modify", "True")+
 		row(subscription+"/resourceGroups/g/providers/Microsoft.Resources/deployments/v7",
 			"Microsoft.Resources/deployments/write", "{}"))
-	same(t, lists.Map(got.Signals, func(s audit.Signal) string { return string(s.Action) + " " + s.Name }),
+	same(t, lists.Map(got.Signals, func(s model.Signal) string { return string(s.Action) + " " + s.Name }),
 		[]string{"policy-denied deny-tags", "deployed v7"})
 	same(t, len(got.Events), 0)
 }
@@ -280,7 +280,7 @@ func TestCollectReadsEachTableOnceForAllClusters(t *testing.T) {
 	mentions(t, s.warnings)
 	same(t, slices.Sorted(slices.Values(s.tablesQueried())), []string{"AKSAuditAdmin", "AKSControlPlane"})
 	same(t, len(s.store.Signals), 4)
-	same(t, s.covers(audit.FeedKubeAudit), true)
+	same(t, s.covers(model.FeedKubeAudit), true)
 
 	s.pass(time.Hour)
 	mentions(t, s.collect())
@@ -317,7 +317,7 @@ func TestControlPlaneLogsThatAreNotReadAreANote(t *testing.T) {
 			mentions(t, s.collect())
 			mentions(t, s.warnings, c.notes...)
 			same(t, slices.Sorted(slices.Values(s.tablesQueried())), c.queried)
-			same(t, s.covers(audit.FeedKubeAudit), c.notes == nil)
+			same(t, s.covers(model.FeedKubeAudit), c.notes == nil)
 		})
 	}
 }
@@ -348,7 +348,7 @@ func BenchmarkImportKubeAudit(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		options := collector.ImportOptions{Stdin: strings.NewReader(text)}
-		tally, err := collector.Import(b.Context(), []string{"-"}, options, func(context.Context, audit.Batch) error { return nil })
+		tally, err := collector.Import(b.Context(), []string{"-"}, options, func(context.Context, model.Batch) error { return nil })
 		if err != nil || tally.Signals != 200 {
 			b.Fatal(tally, err)
 		}

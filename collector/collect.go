@@ -9,16 +9,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Store is where a collection resumes from and goes to. Add is called from several goroutines.
 type Store interface {
-	Add(context.Context, audit.Batch) error
-	Coverage(context.Context) ([]audit.Coverage, error)
+	Add(context.Context, model.Batch) error
+	Coverage(context.Context) ([]model.Coverage, error)
 	// Living returns the lower-cased IDs of the top-level resources that are believed to exist.
 	Living(context.Context) ([]string, error)
 }
@@ -51,7 +51,7 @@ type run struct {
 	azure   *azure.Client
 	store   Store
 	cleaner diffing.Cleaner
-	now     audit.Time
+	now     model.Time
 	living  []string
 	// surveys are the subscriptions to read, and workspaceGroups the resource groups to read of each workspace.
 	surveys         []*survey
@@ -59,7 +59,7 @@ type run struct {
 	logs            clusterLogs
 
 	mu       sync.Mutex
-	coverage []audit.Coverage
+	coverage []model.Coverage
 	readings []Reading
 }
 
@@ -95,7 +95,7 @@ func newRun(options Options) (*run, error) {
 		return nil, err
 	}
 	client, err := azure.New(options.connection())
-	return &run{options: options, azure: client, now: audit.TimeOf(options.Now())}, err
+	return &run{options: options, azure: client, now: model.TimeOf(options.Now())}, err
 }
 
 func (r *run) signIn(ctx context.Context) (azure.Principal, error) {
@@ -103,18 +103,18 @@ func (r *run) signIn(ctx context.Context) (azure.Principal, error) {
 }
 
 // since returns how far back the run is to fill gaps.
-func (r *run) since() audit.Time {
+func (r *run) since() model.Time {
 	if r.options.Since.IsZero() {
 		return r.now.Add(-defaultReach)
 	}
-	return audit.TimeOf(r.options.Since)
+	return model.TimeOf(r.options.Since)
 }
 
 // readSources reads all sources side by side. Only a failure of the store stops them.
 func (r *run) readSources(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	sink := func(ctx context.Context, batch audit.Batch) error {
+	sink := func(ctx context.Context, batch model.Batch) error {
 		if err := r.store.Add(ctx, batch); err != nil {
 			stop(err)
 			return err
@@ -176,12 +176,12 @@ func (r *run) warn(format string, arguments ...any) {
 	}
 }
 
-// covered returns the intervals that are stored for a reading of these types, which are as in audit.Coverage.
+// covered returns the intervals that are stored for a reading of these types, which are as in model.Coverage.
 // A wider reading covers a narrower one.
-func (r *run) covered(reading Reading, types string) []audit.Interval {
+func (r *run) covered(reading Reading, types string) []model.Interval {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var intervals []audit.Interval
+	var intervals []model.Interval
 	for _, c := range r.coverage {
 		// One reading takes the snapshots of all groups.
 		coversGroup := c.Filter == "" || c.Filter == reading.Filter || c.Feed.GivesSnapshots()
@@ -197,7 +197,7 @@ func (r *run) outcome() Outcome {
 	for i, reading := range readings {
 		for _, interval := range r.covered(reading, "") {
 			if !reading.Feed.GivesSnapshots() {
-				interval.To = interval.To.Add(audit.Lag)
+				interval.To = interval.To.Add(model.Lag)
 			}
 			readings[i].LastSuccess = max(readings[i].LastSuccess, interval.To)
 		}

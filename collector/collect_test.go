@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -21,26 +21,26 @@ func TestCollectReadsEverySource(t *testing.T) {
 	s := newSite(t)
 	mentions(t, s.collect())
 
-	slices.SortFunc(s.store.Events, func(a, b audit.Event) int {
+	slices.SortFunc(s.store.Events, func(a, b model.Event) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Time, b.Time))
 	})
-	same(t, s.store.Events, slices.Concat(wantedEvents(audit.FromAPI), wantedEvents(audit.FromWorkspace)))
+	same(t, s.store.Events, slices.Concat(wantedEvents(model.FromAPI), wantedEvents(model.FromWorkspace)))
 	same(t, s.store.Records, importText(t, change.Row()).Records)
 	same(t, s.read(), []string{"kubernetes", "shop"})
 
-	now := audit.TimeOf(s.Now())
-	lagged := audit.Interval{From: audit.TimeOf(s.options.Since), To: now.Add(-audit.Lag)}
-	slices.SortFunc(s.store.Batch.Coverage, func(a, b audit.Coverage) int { return cmp.Compare(a.Feed, b.Feed) })
+	now := model.TimeOf(s.Now())
+	lagged := model.Interval{From: model.TimeOf(s.options.Since), To: now.Add(-model.Lag)}
+	slices.SortFunc(s.store.Batch.Coverage, func(a, b model.Coverage) int { return cmp.Compare(a.Feed, b.Feed) })
 	for i, c := range s.store.Batch.Coverage {
 		same(t, c.CoversTypes(arm.TypeCluster), true)
-		same(t, c.Types == audit.AnyType, c.Feed.GivesEvents())
+		same(t, c.Types == model.AnyType, c.Feed.GivesEvents())
 		s.store.Batch.Coverage[i].Types = ""
 	}
-	same(t, s.store.Batch.Coverage, []audit.Coverage{
-		{Feed: audit.FeedActivityLog, Scope: subscription, Interval: lagged},
-		{Feed: audit.FeedChanges, Scope: subscription, Interval: lagged},
-		{Feed: audit.FeedSnapshots, Scope: subscription, Interval: audit.Interval{From: now, To: now}},
-		{Feed: audit.FeedWorkspace, Scope: "/workspaces/" + standin.Workspace, Interval: lagged},
+	same(t, s.store.Batch.Coverage, []model.Coverage{
+		{Feed: model.FeedActivityLog, Scope: subscription, Interval: lagged},
+		{Feed: model.FeedChanges, Scope: subscription, Interval: lagged},
+		{Feed: model.FeedSnapshots, Scope: subscription, Interval: model.Interval{From: now, To: now}},
+		{Feed: model.FeedWorkspace, Scope: "/workspaces/" + standin.Workspace, Interval: lagged},
 	})
 	same(t, s.SignIns(), 2) // one token for Resource Manager and one for the workspace
 	same(t, s.Requests(standin.LogAnalytics)[0].Header.Get("Cache-Control"), "no-cache")
@@ -56,23 +56,23 @@ func TestNextRunResumesAndFindsLateRows(t *testing.T) {
 	hour.Delay, days.Delay = time.Hour, 32*time.Hour
 	s.Edit(func(w *standin.World) { w.Rows = append(w.Rows, hour, days, write[0]) })
 	mentions(t, s.collect())
-	same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace)}, []int{3, 3})
+	same(t, []int{s.store.rows(model.FromAPI), s.store.rows(model.FromWorkspace)}, []int{3, 3})
 
 	s.pass(2 * time.Hour)
 	mentions(t, s.collect())
-	same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace)}, []int{4, 5})
+	same(t, []int{s.store.rows(model.FromAPI), s.store.rows(model.FromWorkspace)}, []int{4, 5})
 	requests := s.Requests(standin.ActivityLog)
 	same(t, requests[len(requests)-1].Query, "eventTimestamp ge '2026-03-16T08:10:00Z' and eventTimestamp le '2026-03-16T11:30:00Z'")
 }
 
 func TestWhatWasReadForFewerTypesIsReadAgain(t *testing.T) {
-	for types, wantRows := range map[string]int{"": 3, arm.TypeCluster: 3, audit.AnyType: 0} {
+	for types, wantRows := range map[string]int{"": 3, arm.TypeCluster: 3, model.AnyType: 0} {
 		s := newSite(t)
 		s.pass(5 * time.Hour)
-		read := audit.Interval{From: audit.TimeOf(s.options.Since), To: audit.TimeOf(s.Now())}
-		s.store.Batch.Coverage = []audit.Coverage{{Feed: audit.FeedActivityLog, Scope: subscription, Types: types, Interval: read}}
+		read := model.Interval{From: model.TimeOf(s.options.Since), To: model.TimeOf(s.Now())}
+		s.store.Batch.Coverage = []model.Coverage{{Feed: model.FeedActivityLog, Scope: subscription, Types: types, Interval: read}}
 		mentions(t, s.collect())
-		same(t, s.store.rows(audit.FromAPI), wantRows)
+		same(t, s.store.rows(model.FromAPI), wantRows)
 	}
 }
 
@@ -80,53 +80,53 @@ func TestCoverageStopsWhereAzureForgets(t *testing.T) {
 	s := newSite(t)
 	s.options.Workspaces, s.options.Since = nil, monday.AddDate(-1, 0, 0)
 	mentions(t, s.collect())
-	oldest := map[audit.Feed]int{}
+	oldest := map[model.Feed]int{}
 	for _, c := range s.store.Batch.Coverage {
 		oldest[c.Feed] = max(oldest[c.Feed], int(s.Now().Sub(c.From.UTC()).Hours()/24))
 	}
-	same(t, oldest, map[audit.Feed]int{audit.FeedActivityLog: 89, audit.FeedChanges: 14, audit.FeedSnapshots: 0})
+	same(t, oldest, map[model.Feed]int{model.FeedActivityLog: 89, model.FeedChanges: 14, model.FeedSnapshots: 0})
 }
 
 func TestPartialAnswerIsSplit(t *testing.T) {
 	s := newSite(t)
 	s.Edit(func(w *standin.World) { w.Rows, w.RowLimit = manyWrites(10), 4 })
 	mentions(t, s.collect())
-	same(t, s.store.rows(audit.FromWorkspace), 30)
-	same(t, s.covers(audit.FeedWorkspace), true)
+	same(t, s.store.rows(model.FromWorkspace), 30)
+	same(t, s.covers(model.FeedWorkspace), true)
 }
 
 func TestAnswerThatStaysPartialIsAFailure(t *testing.T) {
 	s := newSite(t)
 	s.Edit(func(w *standin.World) { w.RowLimit = 0 })
 	mentions(t, s.collect(), "only some of its rows: EngineError: E_QUERY_RESULT_SET_TOO_LARGE")
-	same(t, s.covers(audit.FeedWorkspace), false)
+	same(t, s.covers(model.FeedWorkspace), false)
 }
 
 func TestEmptyWorkspaceIsNoFailure(t *testing.T) {
 	s := newSite(t)
 	s.Edit(func(w *standin.World) { w.Rows = nil })
 	mentions(t, s.collect())
-	same(t, s.covers(audit.FeedWorkspace), true)
+	same(t, s.covers(model.FeedWorkspace), true)
 }
 
 func TestBrokenAnswerCoversNothing(t *testing.T) {
 	table := standin.QueryResult(write)
 	for name, test := range map[string]struct {
 		service    standin.Service
-		feed       audit.Feed
+		feed       model.Feed
 		body, want string
 	}{
-		"an empty 200":    {standin.LogAnalytics, audit.FeedWorkspace, "", "empty or cut short"},
-		"a cut table":     {standin.LogAnalytics, audit.FeedWorkspace, table[:len(table)-2], "empty or cut short"},
-		"a proxy's page":  {standin.ActivityLog, audit.FeedActivityLog, "<html>Sign in</html>", "not a list of records"},
-		"a cut result":    {standin.ResourceGraph, audit.FeedChanges, `{"data":[],"resultTruncated":"true"}`, "only some of its rows"},
-		"pages in a ring": {standin.ResourceGraph, audit.FeedChanges, `{"data":[],"$skipToken":"1"}`, "lead back"},
+		"an empty 200":    {standin.LogAnalytics, model.FeedWorkspace, "", "empty or cut short"},
+		"a cut table":     {standin.LogAnalytics, model.FeedWorkspace, table[:len(table)-2], "empty or cut short"},
+		"a proxy's page":  {standin.ActivityLog, model.FeedActivityLog, "<html>Sign in</html>", "not a list of records"},
+		"a cut result":    {standin.ResourceGraph, model.FeedChanges, `{"data":[],"resultTruncated":"true"}`, "only some of its rows"},
+		"pages in a ring": {standin.ResourceGraph, model.FeedChanges, `{"data":[],"$skipToken":"1"}`, "lead back"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.answer(test.service, test.body)
 			mentions(t, s.collect(), test.want)
-			same(t, slices.ContainsFunc(s.store.Batch.Coverage, func(c audit.Coverage) bool { return c.Feed == test.feed }), false)
+			same(t, slices.ContainsFunc(s.store.Batch.Coverage, func(c model.Coverage) bool { return c.Feed == test.feed }), false)
 		})
 	}
 }
@@ -137,7 +137,7 @@ func TestOddRowCostsOnlyItself(t *testing.T) {
 	s.answer(standin.ActivityLog, `{"value":[{"eventTimestamp":"soon"},`+withObject+`]}`)
 	mentions(t, s.collect())
 	mentions(t, s.warnings, `row 1 of a page: "soon" is not a date`)
-	same(t, s.store.rows(audit.FromAPI), 1)
+	same(t, s.store.rows(model.FromAPI), 1)
 }
 
 func TestThrottlingIsWaitedOut(t *testing.T) {
@@ -155,7 +155,7 @@ func TestThrottlingIsWaitedOut(t *testing.T) {
 	})
 	mentions(t, s.collect())
 	same(t, slices.Sorted(slices.Values(s.waits)), []time.Duration{time.Second, 4 * time.Second, 90 * time.Second})
-	same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace), len(s.store.Records)}, []int{3, 3, 1})
+	same(t, []int{s.store.rows(model.FromAPI), s.store.rows(model.FromWorkspace), len(s.store.Records)}, []int{3, 3, 1})
 }
 
 func TestEndlessThrottlingIsAFailure(t *testing.T) {
@@ -187,13 +187,13 @@ func TestFailedPageIsReadAgainNextTime(t *testing.T) {
 			standin.Refuse(out, http.StatusInternalServerError, "InternalServerError")
 	})
 	mentions(t, s.collect(), "activity-log of "+subscription+": reading from 2026-03-16T03:30:00Z: Azure answered 500")
-	same(t, []bool{s.covers(audit.FeedActivityLog), s.covers(audit.FeedChanges)}, []bool{false, true})
-	same(t, s.store.rows(audit.FromAPI), 2)
+	same(t, []bool{s.covers(model.FeedActivityLog), s.covers(model.FeedChanges)}, []bool{false, true})
+	same(t, s.store.rows(model.FromAPI), 2)
 
 	s.fault(nil)
 	s.pass(5 * time.Hour)
 	mentions(t, s.collect())
-	same(t, s.store.rows(audit.FromAPI), 3)
+	same(t, s.store.rows(model.FromAPI), 3)
 }
 
 func TestRefusalNamesRoleAndScope(t *testing.T) {
@@ -229,7 +229,7 @@ func TestStoreFailureStopsTheRun(t *testing.T) {
 func TestLastSuccessOutlivesAFailure(t *testing.T) {
 	s := newSite(t)
 	mentions(t, s.collect())
-	succeeded := audit.TimeOf(s.Now())
+	succeeded := model.TimeOf(s.Now())
 	s.pass(time.Hour)
 	s.fault(func(out http.ResponseWriter, _ standin.Request) bool {
 		return standin.Refuse(out, http.StatusBadRequest, "BadRequest")

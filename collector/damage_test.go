@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -41,7 +41,7 @@ func TestBadLineCostsOnlyItself(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for before, place := range []string{"line 1", "line 2", "line 3"} {
 				got := importText(t, strings.TrimPrefix(exportLines(write[:before]), "\n")+bad.line+"\n"+exportLines(write[before:]))
-				same(t, got.Events, wantedEvents(audit.FromExport))
+				same(t, got.Events, wantedEvents(model.FromExport))
 				mentions(t, got.rejects, "standard input: "+place)
 				mentions(t, got.rejects, bad.cause)
 			}
@@ -161,7 +161,7 @@ func TestZoneAppliesOnlyToTimesWithoutOne(t *testing.T) {
 		"TimeGenerated [Local Time]": monday.Add(-time.Hour)} {
 		stdin := strings.NewReader(workspaceCSV(write, ',', header, americanTime))
 		got := importPaths(t, collector.ImportOptions{Stdin: stdin, Zone: time.FixedZone("", 3600)}, "-")
-		same(t, got.Events[0].Time, audit.TimeOf(want))
+		same(t, got.Events[0].Time, model.TimeOf(want))
 	}
 }
 
@@ -179,7 +179,7 @@ func FuzzImport(f *testing.F) {
 		}
 		for _, event := range got.Events {
 			texts := event.Resource + event.Operation + event.Correlation + event.Caller.ID + event.APIVersion + event.Message
-			if _, kept := audit.KindOf(event.Resource, event.Operation); !kept || strings.ToValidUTF8(texts, "") != texts ||
+			if _, kept := model.KindOf(event.Resource, event.Operation); !kept || strings.ToValidUTF8(texts, "") != texts ||
 				strings.Contains(texts, "\x00") {
 				t.Errorf("%+v cannot be stored", event)
 			}

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -65,7 +65,7 @@ func TestOptionalTypeThatCannotBeReadCostsOnlyItself(t *testing.T) {
 	})
 	mentions(t, s.collect())
 	mentions(t, s.warnings, "not every lock was read")
-	i := slices.IndexFunc(s.store.Batch.Coverage, func(c audit.Coverage) bool { return c.Feed == audit.FeedSnapshots })
+	i := slices.IndexFunc(s.store.Batch.Coverage, func(c model.Coverage) bool { return c.Feed == model.FeedSnapshots })
 	covered := s.store.Batch.Coverage[i]
 	same(t, []bool{covered.CoversTypes(arm.TypeLock), covered.CoversTypes(arm.TypeRoleAssignment)}, []bool{false, true})
 }
@@ -101,8 +101,8 @@ func TestRowTellsWhatItWasAbout(t *testing.T) {
 		row := standin.Row{Time: monday, Resource: test.resource, Operation: test.operation, Status: "Started", Request: test.request}
 		event := importText(t, row.REST()).Events[0]
 		same(t, event.Detail, test.want)
-		kind, _ := audit.KindOf(test.resource, test.operation)
-		same(t, event.Request != nil, kind == audit.KindWrite)
+		kind, _ := model.KindOf(test.resource, test.operation)
+		same(t, event.Request != nil, kind == model.KindWrite)
 	}
 }
 
@@ -134,6 +134,6 @@ func TestWritesOnUnknownTypesAreCollectedOnlyNearClusters(t *testing.T) {
 		w.Rows = append(w.Rows, standin.Write(monday, networkID("rg-office", "privateEndpoints/known-type"), "")...)
 	})
 	mentions(t, s.collect())
-	names := lists.Map(s.store.Events, func(e audit.Event) string { return arm.Name(e.Resource) })
+	names := lists.Map(s.store.Events, func(e model.Event) string { return arm.Name(e.Resource) })
 	same(t, lists.Distinct(names), []string{"in-MC_deleted", "in-rg-net", "in-rg-shop", "known-type"})
 }

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/collector/internal/frame"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 const (
@@ -45,9 +45,9 @@ func (l subscriptionLog) check(ctx context.Context, d *doctor, readings []Readin
 func (l workspaceLog) check(ctx context.Context, d *doctor, readings []Reading) {
 	workspace := arm.Name(readings[0].Scope)
 	name := "workspace " + workspace
-	var latest audit.Time
+	var latest model.Time
 	decoder := decode.Decoder{Cleaner: &d.cleaner}
-	lastWeek := audit.Interval{From: d.now.Add(-quietWorkspace), To: d.now}
+	lastWeek := model.Interval{From: d.now.Add(-quietWorkspace), To: d.now}
 	err := d.azure.LatestRow(ctx, workspace, lastWeek, func(record frame.Record) error {
 		for _, item := range decoder.Decode(nil, record) {
 			latest = max(latest, item.When.In(""))
@@ -104,8 +104,8 @@ func (d *doctor) sampleBodies(ctx context.Context, log logSource, readings []Rea
 			if item.Event == nil {
 				continue
 			}
-			write := audit.Entry{Operation: item.Event.Operation}.Verb() == "write"
-			if kind, _ := audit.KindOf(item.Resource, item.Event.Operation); kind == audit.KindWrite && write {
+			write := model.Entry{Operation: item.Event.Operation}.Verb() == "write"
+			if kind, _ := model.KindOf(item.Resource, item.Event.Operation); kind == model.KindWrite && write {
 				target := arm.Name(arm.Type(item.Resource))
 				hasBody[target] = hasBody[target] || item.Event.Response != nil
 			}
@@ -117,7 +117,7 @@ func (d *doctor) sampleBodies(ctx context.Context, log logSource, readings []Rea
 		return nil
 	}
 	for _, reading := range readings {
-		window := azure.Window{Interval: audit.Interval{From: d.now.Add(-day), To: d.now}, Group: reading.Filter}
+		window := azure.Window{Interval: model.Interval{From: d.now.Add(-day), To: d.now}, Group: reading.Filter}
 		err := log.fetch(d.azure, ctx, arm.Name(reading.Scope), window, sample)
 		if errors.Is(err, enough) || errors.Is(err, azure.ErrPartial) {
 			break

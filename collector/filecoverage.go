@@ -3,10 +3,10 @@ package collector
 import (
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // fileCoverage works out what one file covers: for each subscription and feed, the time from its first row to its last.
@@ -16,7 +16,7 @@ type fileCoverage struct {
 }
 
 type spanKey struct {
-	feed         audit.Feed
+	feed         model.Feed
 	subscription string
 	// cluster is set for control-plane logs, each of which is one cluster's.
 	cluster string
@@ -24,12 +24,12 @@ type spanKey struct {
 
 type fileSpan struct {
 	spanKey
-	audit.Interval
+	model.Interval
 	// recorded has the keys of the histories that the file has change records of.
 	recorded map[string]bool
 }
 
-func (f *fileCoverage) add(item decode.Item, at audit.Time) {
+func (f *fileCoverage) add(item decode.Item, at model.Time) {
 	key := spanKey{feed: item.Feed, subscription: strings.ToLower(arm.Subscription(item.Resource))}
 	if item.Feed.GivesSignals() {
 		key.cluster = item.Resource
@@ -42,22 +42,22 @@ func (f *fileCoverage) add(item decode.Item, at audit.Time) {
 		if f.spanIndex == nil {
 			f.spanIndex = map[spanKey]*fileSpan{}
 		}
-		span = &fileSpan{spanKey: key, Interval: audit.Interval{From: at, To: at}, recorded: map[string]bool{}}
+		span = &fileSpan{spanKey: key, Interval: model.Interval{From: at, To: at}, recorded: map[string]bool{}}
 		f.spanIndex[key] = span
 		f.spans = append(f.spans, span)
 	}
 	span.From, span.To = min(span.From, at), max(span.To, at)
 	if item.Change != nil {
-		span.recorded[audit.HistoryOf(item.Resource)] = true
+		span.recorded[model.HistoryOf(item.Resource)] = true
 	}
 }
 
 // all returns the file's coverage. Change records cover only the resources that they tell of: people export those of
 // one cluster, and the file's silence on another must not make that one's writes probable no-ops.
-func (f *fileCoverage) all() []audit.Coverage {
-	var all []audit.Coverage
+func (f *fileCoverage) all() []model.Coverage {
+	var all []model.Coverage
 	for _, span := range f.spans {
-		coverage := audit.Coverage{Feed: span.feed, Scope: span.subscription, Types: audit.AnyType, Interval: span.Interval}
+		coverage := model.Coverage{Feed: span.feed, Scope: span.subscription, Types: model.AnyType, Interval: span.Interval}
 		coverage.Resource = strings.ToLower(span.cluster)
 		if !span.feed.GivesRecords() {
 			all = append(all, coverage)

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/diffing"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -95,26 +95,26 @@ func utf16(text string) string {
 	return encoded
 }
 
-func wantedEvents(source audit.Source) []audit.Event {
+func wantedEvents(source model.Source) []model.Event {
 	body := new(diffing.Cleaner).Clean(standin.LoadBalancer, []byte(standin.LoadBalancerState(80)))
-	started := audit.Event{
-		Time: audit.TimeOf(monday), Source: source, Resource: standin.LoadBalancer, Operation: "Microsoft.Network/loadBalancers/write",
-		Status: audit.Started, Correlation: write[0].Correlation, Caller: audit.Caller{ID: "ada@example.com", Type: "user"},
+	started := model.Event{
+		Time: model.TimeOf(monday), Source: source, Resource: standin.LoadBalancer, Operation: "Microsoft.Network/loadBalancers/write",
+		Status: model.Started, Correlation: write[0].Correlation, Caller: model.Caller{ID: "ada@example.com", Type: "user"},
 		CallerAddress: "192.0.2.1",
 	}
-	if source == audit.FromAPI {
+	if source == model.FromAPI {
 		started.APIVersion = "2024-01-01"
 	}
 	accepted, succeeded := started, started
 	started.Request = body
-	accepted.Time, accepted.Status, accepted.Code, accepted.Response = started.Time.Add(time.Second), audit.Accepted, 200, body
-	succeeded.Time, succeeded.Status = started.Time.Add(30*time.Second), audit.Succeeded
-	return []audit.Event{started, accepted, succeeded}
+	accepted.Time, accepted.Status, accepted.Code, accepted.Response = started.Time.Add(time.Second), model.Accepted, 200, body
+	succeeded.Time, succeeded.Status = started.Time.Add(30*time.Second), model.Succeeded
+	return []model.Event{started, accepted, succeeded}
 }
 
 type form struct {
 	text   string
-	source audit.Source
+	source model.Source
 }
 
 func forms() map[string]form {
@@ -124,44 +124,44 @@ func forms() map[string]form {
 	columns := table[strings.Index(table, `"columns"`):strings.Index(table, `,"name":"PrimaryResult"`)]
 	clean := workspaceCSV(write, ',', "TimeGenerated [UTC]", americanTime)
 	return map[string]form{
-		"REST page":               {page(write), audit.FromAPI},
-		"REST pages joined":       {page(write[:1]) + page(write[1:]), audit.FromAPI},
-		"REST pages in a list":    {"[" + page(write[:1]) + "," + page(write[1:]) + "]", audit.FromAPI},
-		"CLI list":                {indented(restArray(write), "  "), audit.FromAPI},
-		"list with no indent":     {indented(restArray(write), ""), audit.FromAPI},
-		"portal JSON tabs":        {join(write, func(r standin.Row) string { return indented(r.REST(), "    ") }, "\n"), audit.FromAPI},
-		"PowerShell in UTF-16":    {utf16(indented("["+join(write, powerShellRow, ",")+"]", "    ")), audit.FromAPI},
-		"storage blob":            {exportLines(write), audit.FromExport},
-		"blob with CRLF and gaps": {"\ufeff\r\n" + join(write, standin.Row.Export, "\r\n\r\n"), audit.FromExport},
-		"blobs joined":            {write[0].Export() + "\n" + join(write[1:], standin.Row.Export, ""), audit.FromExport},
-		"gzip":                    {gzipped(exportLines(write[:1])) + gzipped(exportLines(write[1:])), audit.FromExport},
-		"Event Hubs batches":      {hub(write[:2]) + hub(write[2:]), audit.FromExport},
-		"query result":            {table, audit.FromWorkspace},
+		"REST page":               {page(write), model.FromAPI},
+		"REST pages joined":       {page(write[:1]) + page(write[1:]), model.FromAPI},
+		"REST pages in a list":    {"[" + page(write[:1]) + "," + page(write[1:]) + "]", model.FromAPI},
+		"CLI list":                {indented(restArray(write), "  "), model.FromAPI},
+		"list with no indent":     {indented(restArray(write), ""), model.FromAPI},
+		"portal JSON tabs":        {join(write, func(r standin.Row) string { return indented(r.REST(), "    ") }, "\n"), model.FromAPI},
+		"PowerShell in UTF-16":    {utf16(indented("["+join(write, powerShellRow, ",")+"]", "    ")), model.FromAPI},
+		"storage blob":            {exportLines(write), model.FromExport},
+		"blob with CRLF and gaps": {"\ufeff\r\n" + join(write, standin.Row.Export, "\r\n\r\n"), model.FromExport},
+		"blobs joined":            {write[0].Export() + "\n" + join(write[1:], standin.Row.Export, ""), model.FromExport},
+		"gzip":                    {gzipped(exportLines(write[:1])) + gzipped(exportLines(write[1:])), model.FromExport},
+		"Event Hubs batches":      {hub(write[:2]) + hub(write[2:]), model.FromExport},
+		"query result":            {table, model.FromWorkspace},
 		"rows before columns": {
-			strings.TrimSuffix(strings.Replace(table, columns+",", "", 1), "}]}") + "," + columns + "}]}", audit.FromWorkspace,
+			strings.TrimSuffix(strings.Replace(table, columns+",", "", 1), "}]}") + "," + columns + "}]}", model.FromWorkspace,
 		},
-		"CLI query":           {"[" + join(write, cliRow, ",\n") + "]", audit.FromWorkspace},
-		"workspace CSV":       {"\ufeff" + clean, audit.FromWorkspace},
-		"CSV with a title":    {"Activity, March\r\n\r\n" + clean + ",,,,,,,,,\r\n", audit.FromWorkspace},
-		"CSV with semicolons": {"sep=;\n" + workspaceCSV(write, ';', "time generated", "02.01.2006 15:04:05"), audit.FromWorkspace},
-		"CSV from an old Mac": {strings.ReplaceAll(clean, "\r\n", "\r"), audit.FromWorkspace},
-		"CSV with tabs":       {workspaceCSV(write, '\t', "TIMEGENERATED", "Jan 2, 2006 3:04:05 PM"), audit.FromWorkspace},
+		"CLI query":           {"[" + join(write, cliRow, ",\n") + "]", model.FromWorkspace},
+		"workspace CSV":       {"\ufeff" + clean, model.FromWorkspace},
+		"CSV with a title":    {"Activity, March\r\n\r\n" + clean + ",,,,,,,,,\r\n", model.FromWorkspace},
+		"CSV with semicolons": {"sep=;\n" + workspaceCSV(write, ';', "time generated", "02.01.2006 15:04:05"), model.FromWorkspace},
+		"CSV from an old Mac": {strings.ReplaceAll(clean, "\r\n", "\r"), model.FromWorkspace},
+		"CSV with tabs":       {workspaceCSV(write, '\t', "TIMEGENERATED", "Jan 2, 2006 3:04:05 PM"), model.FromWorkspace},
 		"CSV files joined": {
 			workspaceCSV(write[:1], ',', "TimeGenerated", time.DateTime) + workspaceCSV(write[1:], ',', "TimeGenerated", time.DateTime),
-			audit.FromWorkspace,
+			model.FromWorkspace,
 		},
 	}
 }
 
 func TestEveryFormGivesTheSameEvidence(t *testing.T) {
-	coverage := []audit.Coverage{{
-		Feed: audit.FeedFileEvents, Scope: "/subscriptions/" + standin.Subscription, Types: audit.AnyType,
-		Interval: audit.Interval{From: audit.TimeOf(write[0].Time), To: audit.TimeOf(write[2].Time)},
+	coverage := []model.Coverage{{
+		Feed: model.FeedFileEvents, Scope: "/subscriptions/" + standin.Subscription, Types: model.AnyType,
+		Interval: model.Interval{From: model.TimeOf(write[0].Time), To: model.TimeOf(write[2].Time)},
 	}}
 	for name, form := range forms() {
 		t.Run(name, func(t *testing.T) {
 			got := importText(t, form.text)
-			same(t, got.Batch, audit.Batch{Events: wantedEvents(form.source), Coverage: coverage})
+			same(t, got.Batch, model.Batch{Events: wantedEvents(form.source), Coverage: coverage})
 			same(t, got.tally, collector.Tally{Files: 1, Events: 3})
 			same(t, append(got.rejects, got.warnings...), nil)
 		})

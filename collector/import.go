@@ -9,13 +9,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // Sink stores a batch, and may keep it.
-type Sink func(context.Context, audit.Batch) error
+type Sink func(context.Context, model.Batch) error
 
 // ImportOptions adjusts Import. The zero value serves.
 type ImportOptions struct {
@@ -57,7 +57,7 @@ func (t *Tally) add(other Tally) {
 
 // counting returns a sink that counts what sink has stored.
 func (t *Tally) counting(sink Sink) Sink {
-	return func(ctx context.Context, batch audit.Batch) error {
+	return func(ctx context.Context, batch model.Batch) error {
 		if err := sink(ctx, batch); err != nil {
 			return err
 		}
@@ -98,8 +98,8 @@ func Import(ctx context.Context, paths []string, options ImportOptions, sink Sin
 		})
 	}
 	var tally Tally
-	batches := make(chan audit.Batch, 1)
-	files := &assembler{options: options, batcher: batcher{sink: func(ctx context.Context, batch audit.Batch) error {
+	batches := make(chan model.Batch, 1)
+	files := &assembler{options: options, batcher: batcher{sink: func(ctx context.Context, batch model.Batch) error {
 		return send(ctx, batches, batch)
 	}}}
 	group.Go(func() error {
@@ -110,7 +110,7 @@ func Import(ctx context.Context, paths []string, options ImportOptions, sink Sin
 		return files.finish(ctx)
 	})
 	group.Go(func() error {
-		return receive(ctx, batches, func(batch audit.Batch) error { return tally.counting(sink)(ctx, batch) })
+		return receive(ctx, batches, func(batch model.Batch) error { return tally.counting(sink)(ctx, batch) })
 	})
 	err = group.Wait()
 	tally.add(files.tally)

@@ -14,8 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
+	"aksdrift/collector/export"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -28,9 +29,9 @@ var (
 
 // imported is all that an import gave.
 type imported struct {
-	audit.Batch
+	model.Batch
 	tally             collector.Tally
-	batches           []audit.Batch
+	batches           []model.Batch
 	rejects, warnings []string
 }
 
@@ -40,7 +41,7 @@ func importPaths(t testing.TB, options collector.ImportOptions, paths ...string)
 	options.Reject = func(err error) { got.rejects = append(got.rejects, err.Error()) }
 	options.Warn = func(text string) { got.warnings = append(got.warnings, text) }
 	var err error
-	got.tally, err = collector.Import(t.Context(), paths, options, func(_ context.Context, batch audit.Batch) error {
+	got.tally, err = collector.Import(t.Context(), paths, options, func(_ context.Context, batch model.Batch) error {
 		got.batches = append(got.batches, batch)
 		got.Batch = joined(got.Batch, batch)
 		return nil
@@ -51,8 +52,8 @@ func importPaths(t testing.TB, options collector.ImportOptions, paths ...string)
 	return got
 }
 
-func joined(a, b audit.Batch) audit.Batch {
-	return audit.Batch{
+func joined(a, b model.Batch) model.Batch {
+	return model.Batch{
 		Events: append(a.Events, b.Events...), Snapshots: append(a.Snapshots, b.Snapshots...),
 		Records: append(a.Records, b.Records...), Coverage: append(a.Coverage, b.Coverage...),
 		Signals: append(a.Signals, b.Signals...),
@@ -97,7 +98,7 @@ func TestFolderIsReadWithoutWhatIsNoEvidence(t *testing.T) {
 		"README.md": "{not data}", "desired.yaml": "a: b", ".hidden/PT1H.json": "junk", "notes.txt": "some words\n",
 		"damaged.json": "\x00\x01\n",
 	}))
-	same(t, got.Events, wantedEvents(audit.FromExport))
+	same(t, got.Events, wantedEvents(model.FromExport))
 	same(t, got.tally, collector.Tally{Files: 3, Events: 3, Rejected: 1})
 	mentions(t, got.rejects, "damaged.json: neither JSON nor a CSV")
 }
@@ -117,14 +118,14 @@ func TestLargeFileComesInOrderWithItsCoverageLast(t *testing.T) {
 	got := importText(t, exportLines(slices.Concat(rows, skipped)))
 
 	same(t, got.tally, collector.Tally{Files: 1, Events: 9000, Skipped: 3})
-	if !slices.EqualFunc(got.Events, rows, func(e audit.Event, r standin.Row) bool { return e.Time == audit.TimeOf(r.Time) }) {
+	if !slices.EqualFunc(got.Events, rows, func(e model.Event, r standin.Row) bool { return e.Time == model.TimeOf(r.Time) }) {
 		t.Error("the events are not in the order of the file")
 	}
 	last := got.batches[len(got.batches)-1]
 	if len(got.batches) < 2 || len(got.Coverage) != 1 || len(last.Coverage) != 1 {
 		t.Fatalf("%d batches have the coverage %v, and the last %v", len(got.batches), got.Coverage, last.Coverage)
 	}
-	same(t, last.Coverage[0].Interval, audit.Interval{From: audit.TimeOf(skipped[0].Time), To: audit.TimeOf(rows[8999].Time)})
+	same(t, last.Coverage[0].Interval, model.Interval{From: model.TimeOf(skipped[0].Time), To: model.TimeOf(rows[8999].Time)})
 }
 
 func TestWhatStopsAnImport(t *testing.T) {
@@ -134,7 +135,7 @@ func TestWhatStopsAnImport(t *testing.T) {
 	} {
 		options := collector.ImportOptions{Stdin: strings.NewReader(exportLines(manyWrites(2000))), DateOrder: run.order}
 		tally, err := collector.Import(t.Context(), []string{run.path}, options,
-			func(context.Context, audit.Batch) error { return full })
+			func(context.Context, model.Batch) error { return full })
 		mentions(t, []string{fmt.Sprint(err)}, want)
 		same(t, tally.Events, 0)
 	}
@@ -154,13 +155,13 @@ func TestImportEndsWhileStandardInputBlocks(t *testing.T) {
 	}
 }
 
-func TestArchiveLinesGoToTheBatchAndCoverNothing(t *testing.T) {
+func TestExportLinesGoToTheBatchAndCoverNothing(t *testing.T) {
 	var archive strings.Builder
 	record := importText(t, change.Row()).Records
-	if err := (&audit.Batch{Records: record}).WriteArchive(&archive); err != nil {
+	if err := export.Write(&archive, model.Batch{Records: record}); err != nil {
 		t.Fatal(err)
 	}
-	same(t, importText(t, archive.String()).Batch, audit.Batch{Records: record})
+	same(t, importText(t, archive.String()).Batch, model.Batch{Records: record})
 }
 
 func TestReadDocument(t *testing.T) {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/collector/internal/frame"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // listingSpread is how far the reads that share one snapshot's time may lie apart.
@@ -22,8 +22,8 @@ const listingSpread = 2 * time.Second
 
 // listed is one resource in a listing, and when its page came.
 type listed struct {
-	audit.Read
-	at      audit.Time
+	model.Read
+	at      model.Time
 	version string
 }
 
@@ -39,7 +39,7 @@ func (l listed) state() *diffing.State {
 type listing struct {
 	kind      *arm.ResourceType
 	path      string
-	began     audit.Time
+	began     model.Time
 	resources []listed
 	// seen has the lower-cased ID of all that was listed, kept or not.
 	seen map[string]bool
@@ -95,16 +95,16 @@ func (r *run) adder(l *listing, wanted func(id string) bool) azure.Emit {
 
 var errNoID = errors.New("not a resource of the type")
 
-func (r *run) clock() audit.Time { return audit.TimeOf(r.options.Now()) }
+func (r *run) clock() model.Time { return model.TimeOf(r.options.Now()) }
 
 // snapshots returns the listing as one snapshot, or as several if throttling held up some of its pages: a write
 // in the meantime must not seem to come after a read that shows it.
-func (l listing) snapshots() []audit.Snapshot {
-	var snapshots []audit.Snapshot
+func (l listing) snapshots() []model.Snapshot {
+	var snapshots []model.Snapshot
 	for _, resource := range l.resources {
 		latest := lists.Last(snapshots)
 		if len(snapshots) == 0 || resource.at.Sub(latest.Time) > listingSpread || resource.version != latest.APIVersion {
-			snapshots = append(snapshots, audit.Snapshot{
+			snapshots = append(snapshots, model.Snapshot{
 				Time: resource.at, Scope: l.path, APIVersion: resource.version, Complete: l.err == nil,
 			})
 		}

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/collector/internal/frame"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 )
 
 const (
@@ -23,13 +23,13 @@ const (
 
 // logSource is a source that is read by time.
 type logSource struct {
-	feed  audit.Feed
+	feed  model.Feed
 	fetch func(c *azure.Client, ctx context.Context, id string, w azure.Window, emit frame.Emit) error
-	// types returns those that fetch asks for, as in audit.Coverage.
+	// types returns those that fetch asks for, as in model.Coverage.
 	types func() string
 	// retention is the farthest back that Azure can be asked for it.
 	retention time.Duration
-	// overlap is read again before a gap, for rows that came later than audit.Lag.
+	// overlap is read again before a gap, for rows that came later than model.Lag.
 	overlap time.Duration
 	// step is the longest window, and so the most that a failure can cost.
 	step time.Duration
@@ -37,22 +37,22 @@ type logSource struct {
 
 var (
 	activityLogSource = subscriptionLog{logSource{
-		feed: audit.FeedActivityLog, fetch: (*azure.Client).ActivityLog, types: anyType,
+		feed: model.FeedActivityLog, fetch: (*azure.Client).ActivityLog, types: anyType,
 		// The API refuses a start that has grown older than 90 days while the run went on.
 		retention: 89 * day, overlap: time.Hour, step: day,
 	}}
 	changesSource = subscriptionLog{logSource{
-		feed: audit.FeedChanges, fetch: (*azure.Client).Changes, types: recordedTypes,
+		feed: model.FeedChanges, fetch: (*azure.Client).Changes, types: recordedTypes,
 		retention: 14 * day, overlap: time.Hour, step: 15 * day,
 	}}
 	workspaceSource = workspaceLog{logSource{
-		feed: audit.FeedWorkspace, fetch: (*azure.Client).Workspace, types: anyType,
+		feed: model.FeedWorkspace, fetch: (*azure.Client).Workspace, types: anyType,
 		// A workspace is read by time of ingestion, which a late row does not upset.
 		retention: 730 * day, overlap: 10 * time.Minute, step: day,
 	}}
 )
 
-func anyType() string { return audit.AnyType }
+func anyType() string { return model.AnyType }
 
 func recordedTypes() string { return strings.Join(azure.RecordedTypes(), " ") }
 
@@ -94,21 +94,21 @@ func (l logSource) read(ctx context.Context, r *run, reading Reading, out *batch
 
 // try reads the last second of a log, to see whether that is allowed.
 func (l logSource) try(ctx context.Context, r *run, id, group string) error {
-	window := azure.Window{Interval: audit.Interval{From: r.now.Add(-time.Second), To: r.now}, Group: group}
+	window := azure.Window{Interval: model.Interval{From: r.now.Add(-time.Second), To: r.now}, Group: group}
 	return l.fetch(r.azure, ctx, id, window, func(frame.Record) error { return nil })
 }
 
 // windows returns what to read so that covered reaches from since to now, oldest first.
-func (l logSource) windows(since, now audit.Time, covered []audit.Interval) []audit.Interval {
+func (l logSource) windows(since, now model.Time, covered []model.Interval) []model.Interval {
 	oldest := now.Add(-l.retention)
-	wanted := audit.Interval{From: max(since, oldest), To: now}
-	var windows []audit.Interval
+	wanted := model.Interval{From: max(since, oldest), To: now}
+	var windows []model.Interval
 	for _, gap := range wanted.Gaps(covered) {
 		if gap.From > wanted.From {
 			gap.From = max(gap.From.Add(-l.overlap), oldest)
 		}
 		for from := gap.From; from < gap.To; from = from.Add(l.step) {
-			windows = append(windows, audit.Interval{From: from, To: min(from.Add(l.step), gap.To)})
+			windows = append(windows, model.Interval{From: from, To: min(from.Add(l.step), gap.To)})
 		}
 	}
 	return windows
@@ -124,20 +124,20 @@ type logReader struct {
 }
 
 // readWindow stores a window with its coverage, in halves if it comes back partial.
-func (l *logReader) readWindow(ctx context.Context, window audit.Interval) error {
+func (l *logReader) readWindow(ctx context.Context, window model.Interval) error {
 	take := func(record frame.Record) error { return l.take(ctx, record) }
 	err := l.log.fetch(l.azure, ctx, arm.Name(l.reading.Scope), azure.Window{Interval: window, Group: l.reading.Filter}, take)
 	switch {
 	case errors.Is(err, azure.ErrPartial) && window.To.Sub(window.From) > shortestWindow:
 		middle := window.From + (window.To-window.From)/2
-		if err := l.readWindow(ctx, audit.Interval{From: window.From, To: middle}); err != nil {
+		if err := l.readWindow(ctx, model.Interval{From: window.From, To: middle}); err != nil {
 			return err
 		}
-		return l.readWindow(ctx, audit.Interval{From: middle, To: window.To})
+		return l.readWindow(ctx, model.Interval{From: middle, To: window.To})
 	case err != nil:
 		return fmt.Errorf("reading from %s: %w", window.From.UTC().Format(time.RFC3339), err)
 	}
-	window.To = min(window.To, l.now.Add(-audit.Lag))
+	window.To = min(window.To, l.now.Add(-model.Lag))
 	if window.From < window.To {
 		l.out.cover(l.reading, l.log.types(), window)
 	}

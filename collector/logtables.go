@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/kubelog"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // logCategories are those that give each feed. Of the two audit logs one is enough, and the first is the smaller.
-var logCategories = map[audit.Feed][]string{
-	audit.FeedKubeAudit:    {kubelog.AuditAdmin, kubelog.Audit},
-	audit.FeedControlPlane: {kubelog.Autoscaler, kubelog.CloudController, kubelog.Karpenter},
+var logCategories = map[model.Feed][]string{
+	model.FeedKubeAudit:    {kubelog.AuditAdmin, kubelog.Audit},
+	model.FeedControlPlane: {kubelog.Autoscaler, kubelog.CloudController, kubelog.Karpenter},
 }
 
 // clusterLogs is where a run's clusters send their control-plane logs.
@@ -34,7 +34,7 @@ type loggedCluster struct {
 type logTable struct {
 	// workspace is the resource ID, and guid what queries go by.
 	workspace, guid, name string
-	feed                  audit.Feed
+	feed                  model.Feed
 	clusters              []string
 	// err is why it is not read.
 	err error
@@ -60,11 +60,11 @@ func (r *run) findClusterLogs(ctx context.Context) {
 	finder := tableFinder{r, map[[3]string]*logTable{}}
 	for _, c := range r.logs.clusters {
 		// A second setting may have the same log in a table that can be read.
-		audits := finder.tablesOf(ctx, c, audit.FeedKubeAudit)
+		audits := finder.tablesOf(ctx, c, model.FeedKubeAudit)
 		if readable := slices.IndexFunc(audits, func(t *logTable) bool { return t.err == nil }); readable >= 0 {
 			audits = audits[readable : readable+1]
 		}
-		for _, table := range slices.Concat(audits, finder.tablesOf(ctx, c, audit.FeedControlPlane)) {
+		for _, table := range slices.Concat(audits, finder.tablesOf(ctx, c, model.FeedControlPlane)) {
 			table.clusters = lists.Distinct(append(table.clusters, c.id))
 		}
 	}
@@ -77,7 +77,7 @@ type tableFinder struct {
 	known map[[3]string]*logTable
 }
 
-func (f tableFinder) tablesOf(ctx context.Context, c *loggedCluster, feed audit.Feed) []*logTable {
+func (f tableFinder) tablesOf(ctx context.Context, c *loggedCluster, feed model.Feed) []*logTable {
 	var tables []*logTable
 	for _, category := range logCategories[feed] {
 		for _, setting := range c.settings {

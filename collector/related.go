@@ -6,7 +6,6 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/ties"
 )
 
 // related is what the clusters of a subscription are known to use, and grows as their resources are read. All its
@@ -22,7 +21,7 @@ type related struct {
 
 func newRelated(clusters []listed) *related {
 	r := &related{ids: map[string]bool{}, above: map[string]bool{}, principals: map[string]bool{}}
-	paths := arm.Lookup(arm.TypeCluster).Ties
+	paths := arm.Lookup(arm.TypeCluster).Links
 	for _, cluster := range clusters {
 		state := cluster.state()
 		for _, id := range append(state.References(), cluster.id(), nodeGroup(cluster)) {
@@ -30,7 +29,7 @@ func newRelated(clusters []listed) *related {
 		}
 		r.above[arm.Group(cluster.id())] = true
 		r.above[arm.Subscription(cluster.id())] = true
-		for _, id := range ties.TextsAt(state.Get(""), slices.Concat(paths.Identities, paths.NodeIdentities)) {
+		for _, id := range diffing.TextsAt(state.Get(""), slices.Concat(paths.Identities, paths.NodeIdentities)) {
 			r.principals[strings.ToLower(id)] = true
 		}
 	}
@@ -47,12 +46,12 @@ func (r *related) add(id string) {
 // addUsedBy takes in what a resource that belongs to a cluster uses.
 func (r *related) addUsedBy(resource listed) {
 	described := arm.TypeOf(resource.Resource)
-	if len(described.Ties.Uses) == 0 && described.Ties.AttachedTo == "" {
+	if len(described.Links.Uses) == 0 && described.Links.AttachedTo == "" {
 		return
 	}
 	state := resource.state().Get("")
 	inNodeGroup := r.ids[arm.Group(resource.id())]
-	for holder, used := range ties.UsedBy(resource.id(), "", state) {
+	for holder, used := range diffing.ResourcesUsedBy(resource.id(), "", state) {
 		// Of a network that others share, only the clusters' own subnets count.
 		if inNodeGroup || described.Read.By != arm.ByReference || r.ids[holder] {
 			r.add(used)
@@ -67,7 +66,7 @@ func (r *related) addUsedBy(resource listed) {
 
 // hasID reports whether a resource's ID alone shows that it belongs to a cluster.
 func (r *related) hasID(id string) bool {
-	inherited := arm.TypeOf(id).Ties.Inherited
+	inherited := arm.TypeOf(id).Links.Inherited
 	return r.ids[id] || r.ids[arm.Group(id)] || inherited && (r.ids[arm.Scope(id)] || r.above[arm.Scope(id)])
 }
 
@@ -84,11 +83,11 @@ func (r *related) has(resource listed) bool {
 }
 
 func attachedTo(described *arm.ResourceType, state diffing.Value) []string {
-	if described.Ties.AttachedTo == "" {
+	if described.Links.AttachedTo == "" {
 		return nil
 	}
 	var ids []string
-	for id := range state.Get(diffing.Path(described.Ties.AttachedTo)).Items() {
+	for id := range state.Get(diffing.Path(described.Links.AttachedTo)).Items() {
 		ids = append(ids, strings.ToLower(id))
 	}
 	return ids

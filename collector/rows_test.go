@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/diffing"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -100,7 +100,7 @@ func TestPortalDownloadNamesOperationsForPeople(t *testing.T) {
 		got, read := importText(t, portalCSV(test.header, test.row)), ""
 		for _, event := range got.Events {
 			read = event.Operation + " " + string(event.Status)
-			same(t, event.Source, audit.FromCSV)
+			same(t, event.Source, model.FromCSV)
 		}
 		if read != test.want || got.tally.Events+got.tally.Skipped != 1 {
 			t.Errorf("%s: got %q and %+v, want %q", test.why, read, got.tally, test.want)
@@ -119,7 +119,7 @@ func TestTranslatedNameThatIsNotCertainIsRejected(t *testing.T) {
 
 func TestFileOfChangeRecordsCoversOnlyItsResources(t *testing.T) {
 	later := standin.Change{Time: monday.Add(time.Hour), Resource: standin.LoadBalancer, Path: "tags.team", New: "cart"}
-	span := audit.Interval{From: audit.TimeOf(monday), To: audit.TimeOf(later.Time)}
+	span := model.Interval{From: model.TimeOf(monday), To: model.TimeOf(later.Time)}
 	var resources []string
 	for _, c := range importText(t, change.Row()+"\n"+later.Row()).Coverage {
 		same(t, c.Interval, span)
@@ -172,16 +172,16 @@ func TestRowWithSectionsAsStringsAndFewFields(t *testing.T) {
 		"operationName": map[string]string{"localizedValue": "Create Load Balancer"},
 		"correlationId": "00000000-0000-0000-0000-000000000000",
 	}))
-	same(t, got.Events, []audit.Event{{
-		Time: audit.TimeOf(monday), Source: audit.FromExport, Resource: standin.LoadBalancer,
+	same(t, got.Events, []model.Event{{
+		Time: model.TimeOf(monday), Source: model.FromExport, Resource: standin.LoadBalancer,
 		Operation: "Microsoft.Network/loadBalancers/write",
-		Caller:    audit.Caller{ID: "object", AppID: "app", Type: "app", Identity: standin.Cluster},
+		Caller:    model.Caller{ID: "object", AppID: "app", Type: "app", Identity: standin.Cluster},
 	}})
 }
 
 func TestChangeRecordInEveryForm(t *testing.T) {
-	want := []audit.Record{{
-		Time: audit.TimeOf(monday), Resource: standin.Cluster, Type: audit.RecordUpdate,
+	want := []model.Record{{
+		Time: model.TimeOf(monday), Resource: standin.Cluster, Type: model.RecordUpdate,
 		Edits: []diffing.Edit{{Path: change.Path, Previous: new("cart")}},
 	}}
 	_, properties, _ := strings.Cut(strings.TrimSuffix(change.Row(), "}"), `"properties":`)
@@ -193,7 +193,7 @@ func TestChangeRecordInEveryForm(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := importText(t, text)
 			same(t, got.Records, want)
-			same(t, got.Coverage[0].Feed, audit.FeedFileChanges)
+			same(t, got.Coverage[0].Feed, model.FeedFileChanges)
 		})
 	}
 	mentions(t, importText(t, strings.Replace(properties, `"changes"`, `"other"`, 1)).rejects, "does not list its changes")
@@ -203,9 +203,9 @@ func TestSnapshots(t *testing.T) {
 	got := importText(t, snapshotLine+"\n"+strings.ReplaceAll(snapshotLine, "managedClusters", "fleets")+"\n"+
 		`{"time":"2026-03-16T08:30:00Z","resource":{}}`)
 	body := new(diffing.Cleaner).Clean(standin.Cluster, []byte(standin.ClusterState("cart")))
-	same(t, got.Snapshots, []audit.Snapshot{{
-		Time: audit.TimeOf(monday), Scope: strings.ToLower(standin.Cluster), APIVersion: "2024-01-01", Complete: true,
-		Reads: []audit.Read{{Resource: standin.Cluster, Body: body}},
+	same(t, got.Snapshots, []model.Snapshot{{
+		Time: model.TimeOf(monday), Scope: strings.ToLower(standin.Cluster), APIVersion: "2024-01-01", Complete: true,
+		Reads: []model.Read{{Resource: standin.Cluster, Body: body}},
 	}})
 	same(t, got.tally, collector.Tally{Files: 1, Snapshots: 1, Skipped: 1, Rejected: 1})
 	mentions(t, got.rejects, "line 3: the snapshot's resource has no id")

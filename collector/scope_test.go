@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -26,7 +26,7 @@ func (s *site) addCluster(group, name string) {
 		`"nodeResourceGroup":"MC_`+group+`"`)
 }
 
-func (s *site) filters(feed audit.Feed) []string {
+func (s *site) filters(feed model.Feed) []string {
 	var filters []string
 	for _, c := range s.store.Batch.Coverage {
 		if c.Feed == feed {
@@ -54,7 +54,7 @@ func TestSnapshotsKeepWhatBelongsToACluster(t *testing.T) {
 	mentions(t, s.collect())
 
 	same(t, s.read(), []string{"far", "ingress", "kubernetes", "nodes", "on-subnet", "routes", "shop"})
-	i := slices.IndexFunc(s.store.Snapshots, func(s audit.Snapshot) bool { return strings.HasSuffix(s.Scope, "/loadbalancers") })
+	i := slices.IndexFunc(s.store.Snapshots, func(s model.Snapshot) bool { return strings.HasSuffix(s.Scope, "/loadbalancers") })
 	if got := s.store.Snapshots[i]; !got.Complete || got.APIVersion == "" ||
 		!strings.Contains(string(got.Reads[0].Body.Data), "inNoSchema") {
 		t.Errorf("got %+v with %s", got, got.Reads[0].Body.Data)
@@ -86,14 +86,14 @@ func TestListingThatBreaksOffIsIncomplete(t *testing.T) {
 	mentions(t, s.collect(), "listing Microsoft.ContainerService/managedClusters: Azure answered 400")
 	same(t, s.read(), []string{"a", "b"})
 	same(t, s.store.Snapshots[0].Complete, false)
-	same(t, s.filters(audit.FeedSnapshots), nil)
+	same(t, s.filters(model.FeedSnapshots), nil)
 }
 
 func TestPageThatWasHeldUpHasItsOwnTime(t *testing.T) {
 	s := newSite(t)
 	s.addCluster("a", "a")
 	s.addCluster("b", "b")
-	began := audit.TimeOf(s.Now())
+	began := model.TimeOf(s.Now())
 	s.Edit(func(w *standin.World) {
 		w.Fault = func(_ http.ResponseWriter, r standin.Request) bool {
 			if strings.HasSuffix(r.Path, "/managedclusters") && r.Skip > 0 {
@@ -103,7 +103,7 @@ func TestPageThatWasHeldUpHasItsOwnTime(t *testing.T) {
 		}
 	})
 	mentions(t, s.collect())
-	same(t, []audit.Time{s.store.Snapshots[0].Time, s.store.Snapshots[1].Time}, []audit.Time{began, began.Add(time.Minute)})
+	same(t, []model.Time{s.store.Snapshots[0].Time, s.store.Snapshots[1].Time}, []model.Time{began, began.Add(time.Minute)})
 }
 
 func TestSubscriptionsAreDiscovered(t *testing.T) {
@@ -119,7 +119,7 @@ func TestWorkspaceAloneAsksNothingOfResourceManager(t *testing.T) {
 	s := newSite(t)
 	s.options.Subscriptions = nil
 	mentions(t, s.collect())
-	same(t, s.store.rows(audit.FromWorkspace), 3)
+	same(t, s.store.rows(model.FromWorkspace), 3)
 	same(t, slices.Concat(s.Requests(standin.Resources), s.Requests(standin.ActivityLog), s.Requests(standin.ResourceGraph)), nil)
 }
 
@@ -135,15 +135,15 @@ func TestNarrowedRunNeverAdvancesAWiderOne(t *testing.T) {
 			s.Edit(func(w *standin.World) { w.Rows = append(w.Rows, elsewhere...) })
 			s.options.Clusters, s.options.ResourceGroups = narrow.Clusters, narrow.ResourceGroups
 			mentions(t, s.collect())
-			for _, feed := range []audit.Feed{audit.FeedActivityLog, audit.FeedChanges, audit.FeedWorkspace, audit.FeedSnapshots} {
+			for _, feed := range []model.Feed{model.FeedActivityLog, model.FeedChanges, model.FeedWorkspace, model.FeedSnapshots} {
 				same(t, s.filters(feed), []string{"mc_shop", "rg-net", "rg-shop"})
 			}
 			same(t, s.read(), []string{"kubernetes", "shop"})
-			same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace)}, []int{3, 3})
+			same(t, []int{s.store.rows(model.FromAPI), s.store.rows(model.FromWorkspace)}, []int{3, 3})
 
 			s.options.Clusters, s.options.ResourceGroups = nil, nil
 			mentions(t, s.collect())
-			same(t, []int{s.store.rows(audit.FromAPI), s.store.rows(audit.FromWorkspace)}, []int{6, 6})
+			same(t, []int{s.store.rows(model.FromAPI), s.store.rows(model.FromWorkspace)}, []int{6, 6})
 		})
 	}
 }
@@ -175,9 +175,9 @@ func TestReaderOnSomeGroups(t *testing.T) {
 			missing := "the Reader role is missing on " + subscription + "/resourceGroups/rg-net"
 			mentions(t, s.collect(), missing, missing)
 			mentions(t, s.warnings, "only these of its resource groups are read: mc_shop, rg-shop", "not every virtual network was read")
-			same(t, s.filters(audit.FeedChanges), []string{"mc_shop", "rg-shop"})
+			same(t, s.filters(model.FeedChanges), []string{"mc_shop", "rg-shop"})
 			same(t, s.read(), []string{"kubernetes", "shop"})
-			same(t, s.store.rows(audit.FromAPI), 3)
+			same(t, s.store.rows(model.FromAPI), 3)
 		})
 	}
 }
@@ -189,6 +189,6 @@ func TestSilentSourcesCoverNothingWithoutARole(t *testing.T) {
 	s.answer(standin.ActivityLog, `{"value":[`+write[0].REST()+`]}`)
 	missing := "the Reader role is missing on " + subscription
 	mentions(t, s.collect(), missing, missing, missing)
-	same(t, s.store.rows(audit.FromAPI), 1)
+	same(t, s.store.rows(model.FromAPI), 1)
 	same(t, s.store.Batch.Coverage, nil)
 }

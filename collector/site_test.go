@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -21,12 +21,12 @@ const subscription = "/subscriptions/" + standin.Subscription
 // memory is a collector.Store.
 type memory struct {
 	mu sync.Mutex
-	audit.Batch
+	model.Batch
 	living []string
 	broken error
 }
 
-func (m *memory) Add(_ context.Context, batch audit.Batch) error {
+func (m *memory) Add(_ context.Context, batch model.Batch) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.broken == nil {
@@ -35,13 +35,13 @@ func (m *memory) Add(_ context.Context, batch audit.Batch) error {
 	return m.broken
 }
 
-func (m *memory) Coverage(context.Context) ([]audit.Coverage, error) {
+func (m *memory) Coverage(context.Context) ([]model.Coverage, error) {
 	return slices.Clone(m.Batch.Coverage), nil
 }
 func (m *memory) Living(context.Context) ([]string, error) { return m.living, nil }
 
 // rows counts the distinct events from a source.
-func (m *memory) rows(source audit.Source) int {
+func (m *memory) rows(source model.Source) int {
 	distinct := map[string]bool{}
 	for _, event := range m.Events {
 		if event.Source == source {
@@ -117,14 +117,14 @@ func (s *site) answer(service standin.Service, body string) {
 func (s *site) pass(d time.Duration) { s.Edit(func(w *standin.World) { w.Now = w.Now.Add(d) }) }
 
 // covers reports whether the store covers all that was asked for and is older than the lag.
-func (s *site) covers(feed audit.Feed) bool {
-	var covered []audit.Interval
+func (s *site) covers(feed model.Feed) bool {
+	var covered []model.Interval
 	for _, c := range s.store.Batch.Coverage {
 		if c.Feed == feed {
 			covered = append(covered, c.Interval)
 		}
 	}
-	wanted := audit.Interval{From: audit.TimeOf(s.options.Since), To: audit.TimeOf(s.Now()).Add(-audit.Lag)}
+	wanted := model.Interval{From: model.TimeOf(s.options.Since), To: model.TimeOf(s.Now()).Add(-model.Lag)}
 	return len(wanted.Gaps(covered)) == 0
 }
 

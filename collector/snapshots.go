@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // snapshotSource reads the states of a subscription's clusters and of what belongs to them, as the table of types
@@ -21,7 +21,7 @@ type snapshotSource struct{}
 
 func (snapshotSource) plan(r *run) []Reading {
 	return lists.Map(r.surveys, func(s *survey) Reading {
-		return Reading{Feed: audit.FeedSnapshots, Scope: s.scope(), Err: s.refusal}
+		return Reading{Feed: model.FeedSnapshots, Scope: s.scope(), Err: s.refusal}
 	})
 }
 
@@ -46,7 +46,7 @@ func (snapshotSource) read(ctx context.Context, r *run, reading Reading, out *ba
 	for _, group := range s.groups {
 		if s.missingRole(group) == nil {
 			reading.Filter = group
-			out.cover(reading, strings.Join(lists.Distinct(typesRead), " "), audit.Interval{From: s.clusters.began, To: s.clusters.began})
+			out.cover(reading, strings.Join(lists.Distinct(typesRead), " "), model.Interval{From: s.clusters.began, To: s.clusters.began})
 		}
 	}
 	return nil
@@ -104,7 +104,7 @@ func (s *snapshotter) listType(ctx context.Context, kind *arm.ResourceType) list
 		}
 	case len(clusters.resources) > 0 || len(s.missing(l)) > 0:
 		// Most types show by their ID alone whether they belong, which spares parsing the others.
-		needsState := kind.Ties.AttachedTo != "" || len(kind.Detail) > 0
+		needsState := kind.Links.AttachedTo != "" || len(kind.Detail) > 0
 		s.listSubscription(ctx, s.survey, &l, func(id string) bool { return needsState || s.related.hasID(id) })
 		l.resources = lists.Filter(l.resources, s.related.has)
 	}
@@ -136,7 +136,7 @@ func (s *snapshotter) wouldBeListed(id string, kind *arm.ResourceType) bool {
 func (s *snapshotter) readAlone(ctx context.Context, id string, kind *arm.ResourceType) error {
 	document, version, err := s.azure.Read(ctx, kind, id)
 	at := s.clock()
-	read := audit.Read{Resource: id}
+	read := model.Read{Resource: id}
 	switch gone := azure.Gone(err, kind); {
 	case gone && !slices.Contains(s.living, id):
 		return nil
@@ -149,6 +149,6 @@ func (s *snapshotter) readAlone(ctx context.Context, id string, kind *arm.Resour
 		}
 		s.related.addUsedBy(listed{Read: read})
 	}
-	snapshot := audit.Snapshot{Time: at, Scope: id, APIVersion: version, Complete: true, Reads: []audit.Read{read}}
+	snapshot := model.Snapshot{Time: at, Scope: id, APIVersion: version, Complete: true, Reads: []model.Read{read}}
 	return s.out.addSnapshot(ctx, snapshot)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // source is one way of reading Azure. To add one, implement this, add it to sources, and give its feed a line in audit.
@@ -21,15 +21,15 @@ type source interface {
 // sources are in the order in which doctor checks them.
 var sources = []source{snapshotSource{}, activityLogSource, changesSource, workspaceSource, clusterLogSource{}}
 
-// Reading tells what was read from one feed for one scope and filter, which are as in audit.Coverage.
+// Reading tells what was read from one feed for one scope and filter, which are as in model.Coverage.
 type Reading struct {
-	Feed          audit.Feed
+	Feed          model.Feed
 	Scope, Filter string
 	Tally         Tally
 	// Err is why the reading stopped or left something out. What it had read is stored.
 	Err error
 	// LastSuccess is the time up to which this or an earlier run has read the source, or 0.
-	LastSuccess audit.Time
+	LastSuccess model.Time
 }
 
 // String names the source.

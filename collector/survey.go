@@ -142,6 +142,6 @@ func groupOf(id string) string { return arm.Name(arm.Group(id)) }
 
 // nodeGroup returns the lower-cased ID of a cluster's node resource group.
 func nodeGroup(cluster listed) string {
-	name := cluster.state().Get(diffing.Path(arm.Lookup(arm.TypeCluster).Ties.NodeGroup)).Text()
+	name := cluster.state().Get(diffing.Path(arm.Lookup(arm.TypeCluster).Links.NodeGroup)).Text()
 	return strings.ToLower(arm.Subscription(cluster.Resource) + "/resourceGroups/" + name)
 }

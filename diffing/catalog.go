@@ -33,7 +33,7 @@ func (s versionSet) within(outer versionSet) bool {
 
 var shapes = map[rune]kind{'b': kindBool, 'i': kindNumber, 's': kindString, 'e': kindString, 'o': kindObject, 'a': kindArray}
 
-// loadCatalog reads the format that internal/catalogen writes.
+// loadCatalog reads the format that diffing/catalogen writes.
 func (t *resourceType) loadCatalog() error {
 	data, err := catalogFiles.ReadFile("catalog/" + arm.Name(t.name) + ".tsv")
 	if errors.Is(err, fs.ErrNotExist) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 func (r Report) outsideClusters() []Entry {
@@ -17,7 +17,7 @@ func (r Report) outsideClusters() []Entry {
 
 func (r Report) allEntries() []Entry {
 	return slices.SortedStableFunc(slices.Values(slices.Concat(r.Entries, r.Listed)), func(a, b Entry) int {
-		return audit.CompareEntries(a.Entry, b.Entry)
+		return model.CompareEntries(a.Entry, b.Entry)
 	})
 }
 
@@ -30,7 +30,7 @@ func (r Report) untold() []Entry {
 			continue
 		}
 		told := lists.Filter(e.Findings, func(m FindingMark) bool { return m.Tells && !r.Full })
-		rest := lists.Filter(e.Changes, func(c audit.Change) bool {
+		rest := lists.Filter(e.Changes, func(c model.Change) bool {
 			return !c.Routine && !slices.ContainsFunc(told, func(m FindingMark) bool { return slices.Contains(m.Cites, c.Path) })
 		})
 		if len(rest) > 0 || len(e.Changes)+len(told) == 0 {
@@ -44,8 +44,8 @@ func (r Report) untold() []Entry {
 // otherChanges lists what was done: once where clusters share it, and with repeats folded.
 func (w words) otherChanges(d *document, r Report) {
 	entries := r.untold()
-	failed := lists.Filter(entries, func(e Entry) bool { return e.Verdict == audit.Failed })
-	done := lists.Filter(entries, func(e Entry) bool { return e.Verdict != audit.Failed })
+	failed := lists.Filter(entries, func(e Entry) bool { return e.Verdict == model.Failed })
+	done := lists.Filter(entries, func(e Entry) bool { return e.Verdict != model.Failed })
 	switch {
 	case len(done) == 0:
 	case len(r.Findings) > 0 && !r.Full:
@@ -85,7 +85,7 @@ func repeatKey(e Entry) string {
 	}
 	switch code, _, _ := strings.Cut(e.Error, ":"); {
 	case len(e.Changes) > 0:
-		parts = append(parts, audit.HistoryOf(e.Resource), e.Verb())
+		parts = append(parts, model.HistoryOf(e.Resource), e.Verb())
 	case arm.TypeOf(e.Resource).Mode == arm.Node:
 		parts = append(parts, arm.Type(e.Resource), e.Verb(), e.Actor.ID, code) // Each node has a name of its own.
 	default:
@@ -101,7 +101,7 @@ func repeatKey(e Entry) string {
 func acrossClustersKey(repeats []Entry) string {
 	return strings.Join(lists.Map(repeats, func(e Entry) string {
 		more := []string{string(e.Verdict), e.Verb(), string(e.Review), e.Detail, e.Error, e.Message, e.Actor.Name}
-		if e.Actor.Kind == audit.ActorCluster {
+		if e.Actor.Kind == model.ActorCluster {
 			more[len(more)-1] = "its own identity"
 		}
 		if e.Acknowledgement != nil {
@@ -136,7 +136,7 @@ func (w words) repeatsItem(repeats []Entry, clusters []string) item {
 		it.Changes = w.changeRows(last.Changes)
 	} else {
 		for i := range last.Changes {
-			it.Changes = append(it.Changes, w.repeatedRow(lists.Map(repeats, func(e Entry) audit.Change { return e.Changes[i] })))
+			it.Changes = append(it.Changes, w.repeatedRow(lists.Map(repeats, func(e Entry) model.Change { return e.Changes[i] })))
 		}
 	}
 	if len(clusters) > 1 {
@@ -164,7 +164,7 @@ func whoOfAll(entries []Entry) string {
 }
 
 // signature is equal for the same changes to resources of one type.
-func signature(resource, more string, changes ...audit.Change) string {
+func signature(resource, more string, changes ...model.Change) string {
 	parts := []string{arm.Type(resource), more}
 	if len(changes) == 0 && arm.Type(resource) != arm.TypeCluster {
 		parts = append(parts, arm.Name(resource))

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // chart is stacked bars of writes by verdict. Positions are percentages, so that it fits any width with its text at
@@ -85,7 +85,7 @@ func (w words) chart(buckets []Bucket, gaps []Gap) *chart {
 	}
 	if n := len(buckets); n > 0 {
 		c.Label = "Writes by verdict, in steps of " + lasting(buckets[0].To.Sub(buckets[0].From))
-		w.shade(c, audit.Interval{From: buckets[0].From, To: buckets[n-1].To}, gaps)
+		w.shade(c, model.Interval{From: buckets[0].From, To: buckets[n-1].To}, gaps)
 		layout := "Jan 2 15:04"
 		if buckets[0].To.Sub(buckets[0].From) >= 24*time.Hour {
 			layout = time.DateOnly
@@ -99,8 +99,8 @@ func (w words) chart(buckets []Bucket, gaps []Gap) *chart {
 }
 
 // shade marks the times that were not read, so that they do not look quiet.
-func (w words) shade(c *chart, whole audit.Interval, gaps []Gap) {
-	x := func(t audit.Time) float64 {
+func (w words) shade(c *chart, whole model.Interval, gaps []Gap) {
+	x := func(t model.Time) float64 {
 		return plotLeft + (100-plotLeft)*float64(min(max(t, whole.From), whole.To)-whole.From)/float64(whole.To-whole.From)
 	}
 	for _, gap := range gaps {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // writeCSV writes one row for each real change, and one with no path for a resource that was created or deleted, an action,
@@ -19,11 +19,11 @@ func writeCSV(w io.Writer, r Report) error {
 	}}
 	for _, e := range r.allEntries() {
 		changes := e.Changes
-		if len(changes) == 0 && e.Verdict != audit.Failed {
-			changes = []audit.Change{{Routine: e.Routine}}
+		if len(changes) == 0 && e.Verdict != model.Failed {
+			changes = []model.Change{{Routine: e.Routine}}
 		}
 		for _, c := range changes {
-			actor := audit.Actor{Kind: audit.ActorUnknown}
+			actor := model.Actor{Kind: model.ActorUnknown}
 			if e.Blames(c) {
 				actor = e.Actor
 			}

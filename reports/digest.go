@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Digest returns the report as a title and short paragraphs for a chat message, most important first: what is not
@@ -41,7 +41,7 @@ func paragraph(b block) string {
 }
 
 // Only returns the report with just some of its findings. What the others told is listed among its changes again.
-func (r Report) Only(findings []audit.Finding) Report {
+func (r Report) Only(findings []model.Finding) Report {
 	shown := map[string]bool{}
 	for _, f := range findings {
 		shown[f.ID] = true

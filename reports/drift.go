@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 func (w words) attribution(c NetChange) string {
@@ -190,7 +190,7 @@ func (v Diff) layOut(w words) *document {
 	if len(v.Changes) > 0 {
 		d.heading("Changes")
 		d.add(block{Sides: lists.Map(v.Changes, func(c diffing.Change) changeRow {
-			return w.changeRow(audit.Change{Path: c.Path, Before: c.Before, After: c.After})
+			return w.changeRow(model.Change{Path: c.Path, Before: c.Before, After: c.After})
 		})})
 	}
 	reasons(d, "Ignored", v.Suppressed)

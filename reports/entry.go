@@ -8,51 +8,51 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
-var verdictTones = map[audit.Verdict]tone{
-	audit.Changed: notable, audit.Created: notable, audit.Deleted: warning, audit.Failed: critical,
-	audit.NoOp: quiet, audit.Baseline: quiet, audit.Unknown: quiet,
+var verdictTones = map[model.Verdict]tone{
+	model.Changed: notable, model.Created: notable, model.Deleted: warning, model.Failed: critical,
+	model.NoOp: quiet, model.Baseline: quiet, model.Unknown: quiet,
 }
 
-func isHealthEvent(e audit.Entry) bool { return e.Kind == audit.KindContext && e.Message != "" }
+func isHealthEvent(e model.Entry) bool { return e.Kind == model.KindContext && e.Message != "" }
 
 // deed says what an entry did, in the words that stand before its resource: "changed", "removed 2 nodes of". It also
 // returns the entry's detail, unless those words hold it.
-func deed(e audit.Entry) (badge line, detail string) {
+func deed(e model.Entry) (badge line, detail string) {
 	action := arm.ActionOf(e.Operation)
 	says, usedDetail := action.SaysWith(e.Detail)
 	if !usedDetail {
 		detail = e.Detail
 	}
 	switch {
-	case e.Verdict == audit.Failed && e.Verb() == "write":
+	case e.Verdict == model.Failed && e.Verb() == "write":
 		return line{toned(critical, "failed"), plain(" write on")}, e.Detail
-	case e.Verdict == audit.Failed:
+	case e.Verdict == model.Failed:
 		return line{toned(critical, "failed"), plain(" " + arm.Name(strings.TrimSuffix(e.Operation, "/action")) + " on")}, e.Detail
 	case isHealthEvent(e):
 		return line{toned(quiet, "event"), plain(" on")}, detail
-	case e.Kind == audit.KindAction || e.Kind == audit.KindContext, e.Verdict == audit.Unknown && e.Detail != "":
+	case e.Kind == model.KindAction || e.Kind == model.KindContext, e.Verdict == model.Unknown && e.Detail != "":
 		return line{toned(notable, says)}, detail
-	case e.Verb() == "delete" && e.Verdict != audit.Deleted:
+	case e.Verb() == "delete" && e.Verdict != model.Deleted:
 		return line{verdictBadge(e), plain(" delete of")}, detail
 	}
 	return line{verdictBadge(e)}, detail
 }
 
-func verdictBadge(e audit.Entry) span {
-	if e.Reason == audit.ReasonNoChange {
+func verdictBadge(e model.Entry) span {
+	if e.Reason == model.ReasonNoChange {
 		return toned(quiet, "probably no-op")
 	}
 	return toned(verdictTones[e.Verdict], string(e.Verdict))
 }
 
 // who says whom the evidence points to, and no more.
-func who(e audit.Entry) string {
+func who(e model.Entry) string {
 	shared := len(e.Changes) > 0 && !slices.ContainsFunc(e.Changes, e.Blames)
 	switch {
 	case e.Actor.ID != "" && shared:
@@ -61,11 +61,11 @@ func who(e audit.Entry) string {
 		return "by " + e.Actor.Name + " from " + e.CallerAddress
 	case e.Actor.ID != "":
 		return "by " + e.Actor.Name
-	case e.Kind == audit.KindObserved && e.Verdict == audit.Baseline, isHealthEvent(e):
+	case e.Kind == model.KindObserved && e.Verdict == model.Baseline, isHealthEvent(e):
 		return ""
-	case e.Kind == audit.KindObserved && len(e.Candidates) == 0:
+	case e.Kind == model.KindObserved && len(e.Candidates) == 0:
 		return "with no write of its own"
-	case e.Kind == audit.KindObserved:
+	case e.Kind == model.KindObserved:
 		return "seen afterwards"
 	}
 	return "by a caller whom the log does not name"
@@ -114,15 +114,15 @@ func (w words) entryDetails(e Entry) []line {
 }
 
 // causeLine says "because" only where the evidence gives more than the time.
-func (w words) causeLine(c audit.Cause) line {
+func (w words) causeLine(c model.Cause) line {
 	at := w.format(c.Time, time.TimeOnly)
-	if c.Basis == audit.ByTime {
+	if c.Basis == model.ByTime {
 		return line{toned(strong, "after"), plain(", at " + at + ", " + c.Summary)}
 	}
 	return line{toned(strong, "because"), plain(" at " + at + " " + c.Summary)}
 }
 
-func (w words) acknowledgementLine(a audit.Acknowledgement) line {
+func (w words) acknowledgementLine(a model.Acknowledgement) line {
 	return line{toned(dim, fmt.Sprintf("Acknowledged by %s, %s:", a.By, w.minute(a.Time))), plain(" " + a.Reason)}
 }
 
@@ -140,12 +140,12 @@ func (w words) findingBadges(marks []FindingMark) line {
 }
 
 // withReason adds why a write is a no-op or unknown, and that an action has not ended.
-func withReason(it item, e audit.Entry) item {
+func withReason(it item, e model.Entry) item {
 	switch {
-	case e.Verdict == audit.NoOp && e.Kind == audit.KindWrite:
-		it.Head = append(it.Head, toned(dim, " ("+e.Cause()+")"))
-	case e.Verdict != audit.Unknown || e.Reason == audit.ReasonNoChange:
-	case e.Kind == audit.KindWrite || e.Reason == audit.ReasonRunning:
+	case e.Verdict == model.NoOp && e.Kind == model.KindWrite:
+		it.Head = append(it.Head, toned(dim, " ("+e.NoOpReason()+")"))
+	case e.Verdict != model.Unknown || e.Reason == model.ReasonNoChange:
+	case e.Kind == model.KindWrite || e.Reason == model.ReasonRunning:
 		text := meaningOf(e.Reason)
 		if len(e.Unknown) > 0 {
 			text += ": " + some(lists.Map(e.Unknown, func(r diffing.Reason) string { return shortPath(r.Path) }), 4)
@@ -160,7 +160,7 @@ func routineLine(entries []Entry) string {
 	return churnLine(lists.Map(lists.GroupBy(entries, func(e Entry) string { return e.RoutineKind }), func(alike []Entry) Churn {
 		churn := Churn{Kind: cmp.Or(alike[0].RoutineKind, "routine"), Entries: len(alike)}
 		for _, e := range alike {
-			churn.Services = append(churn.Services, lists.Map(e.Changes, func(c audit.Change) string { return c.Service })...)
+			churn.Services = append(churn.Services, lists.Map(e.Changes, func(c model.Change) string { return c.Service })...)
 		}
 		churn.Services = lists.Filter(churn.Services, func(name string) bool { return name != "" })
 		return churn

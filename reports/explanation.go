@@ -6,22 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
-var sourceNames = map[audit.Source]string{
-	audit.FromAPI: "Activity Log API", audit.FromWorkspace: "workspace", audit.FromExport: "export", audit.FromCSV: "portal CSV",
+var sourceNames = map[model.Source]string{
+	model.FromAPI: "Activity Log API", model.FromWorkspace: "workspace", model.FromExport: "export", model.FromCSV: "portal CSV",
 }
 
-var verdictMeanings = map[audit.Verdict]string{
-	audit.Baseline: "the first state seen, with nothing to compare it to",
-	audit.Created:  "the resource was made",
-	audit.Deleted:  "the resource was removed",
-	audit.Changed:  "at least one real change",
-	audit.NoOp:     "all that can be seen is as it was",
-	audit.Failed:   "Azure refused the write, or it failed; it may have partly applied",
+var verdictMeanings = map[model.Verdict]string{
+	model.Baseline: "the first state seen, with nothing to compare it to",
+	model.Created:  "the resource was made",
+	model.Deleted:  "the resource was removed",
+	model.Changed:  "at least one real change",
+	model.NoOp:     "all that can be seen is as it was",
+	model.Failed:   "Azure refused the write, or it failed; it may have partly applied",
 }
 
 func (x Explanation) layOut(w words) *document {
@@ -36,7 +36,7 @@ func (x Explanation) layOut(w words) *document {
 	d.add(block{Table: x.facts(w)})
 	if len(x.Findings) > 0 {
 		d.heading("Findings")
-		d.items(lists.Map(x.Findings, func(f audit.Finding) item { return w.findingItem(f, status(f)) })...)
+		d.items(lists.Map(x.Findings, func(f model.Finding) item { return w.findingItem(f, status(f)) })...)
 	}
 	if len(e.Changes) > 0 {
 		d.heading("Kept as real changes")
@@ -68,7 +68,7 @@ func (x Explanation) layOut(w words) *document {
 	return d
 }
 
-func status(f audit.Finding) string {
+func status(f model.Finding) string {
 	if f.Acknowledgement != nil {
 		return string(f.Status) + ", " + standingAcknowledged
 	}
@@ -162,7 +162,7 @@ func (x Explanation) addIgnored(w words, d *document) {
 	var rows []changeRow
 	for _, difference := range x.Ignored {
 		withValues[difference.Reason] = true
-		row := w.changeRow(audit.Change{Path: difference.Path, Before: difference.Before, After: difference.After})
+		row := w.changeRow(model.Change{Path: difference.Path, Before: difference.Before, After: difference.After})
 		row.Note = difference.Reason.Reason + ": " + meaningOf(difference.Reason.Reason)
 		rows = append(rows, row)
 	}
@@ -178,7 +178,7 @@ func (x Explanation) addIgnored(w words, d *document) {
 
 func (x Explanation) evidence(w words) *table {
 	t := newTable("Time", "Source", "Tells")
-	add := func(at audit.Time, source string, facts ...string) {
+	add := func(at model.Time, source string, facts ...string) {
 		facts = lists.Filter(facts, func(f string) bool { return f != "" })
 		t.add(plain(w.second(at)), plain(source), plain(strings.Join(facts, ", ")))
 	}

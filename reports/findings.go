@@ -6,14 +6,14 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 var (
-	severities    = []audit.Severity{audit.Critical, audit.Warning, audit.Info}
-	severityTones = map[audit.Severity]tone{audit.Critical: critical, audit.Warning: warning, audit.Info: quiet}
+	severities    = []model.Severity{model.Critical, model.Warning, model.Info}
+	severityTones = map[model.Severity]tone{model.Critical: critical, model.Warning: warning, model.Info: quiet}
 )
 
 // How a finding stands against the period before.
@@ -24,11 +24,11 @@ const (
 	standingAcknowledged = "acknowledged"
 )
 
-func standing(f audit.Finding, since audit.Time) string {
+func standing(f model.Finding, since model.Time) string {
 	switch {
 	case f.Acknowledgement != nil:
 		return standingAcknowledged
-	case f.Status == audit.Resolved:
+	case f.Status == model.Resolved:
 		return standingResolved
 	case f.FirstSeen < since:
 		return standingOpen
@@ -50,7 +50,7 @@ func (w words) inZone(message string) string {
 }
 
 // findingItem shows a finding. A brief view says what to do only where it is urgent; `explain` has the rest.
-func (w words) findingItem(f audit.Finding, state string) item {
+func (w words) findingItem(f model.Finding, state string) item {
 	resource := f.Resource
 	if pool, _, ok := f.Path.Match("properties.agentPoolProfiles[*]"); ok {
 		resource = arm.Root(f.Resource) + "/agentPools/" + pool[0]
@@ -75,10 +75,10 @@ func (w words) findingItem(f audit.Finding, state string) item {
 	if !f.NeedsAttention() {
 		return it
 	}
-	if f.Next != "" && (!w.brief || f.Severity != audit.Info) {
+	if f.Next != "" && (!w.brief || f.Severity != model.Info) {
 		it.Body = append(it.Body, line{toned(strong, "Next:"), plain(" " + f.Next)})
 	}
-	if f.Command != "" && (!w.brief || f.Severity == audit.Critical) {
+	if f.Command != "" && (!w.brief || f.Severity == model.Critical) {
 		it.Commands = append(it.Commands, f.Command)
 	}
 	if w.site != nil && !w.brief {
@@ -88,14 +88,14 @@ func (w words) findingItem(f audit.Finding, state string) item {
 }
 
 // findingItems shows findings in order. In a brief view the same one on several clusters, or again and again, is one item.
-func (w words) findingItems(findings []audit.Finding, since audit.Time) []item {
-	key := func(f audit.Finding) string { return f.ID }
+func (w words) findingItems(findings []model.Finding, since model.Time) []item {
+	key := func(f model.Finding) string { return f.ID }
 	if w.brief {
 		key = sameFindingKey
 	}
-	return lists.Map(lists.GroupBy(findings, key), func(alike []audit.Finding) item {
+	return lists.Map(lists.GroupBy(findings, key), func(alike []model.Finding) item {
 		f := alike[0]
-		elsewhere := lists.Filter(alike, func(other audit.Finding) bool { return other.Cluster != f.Cluster })
+		elsewhere := lists.Filter(alike, func(other model.Finding) bool { return other.Cluster != f.Cluster })
 		for _, other := range alike[1:] {
 			if other.Cluster == f.Cluster {
 				f.Count += other.Count
@@ -103,7 +103,7 @@ func (w words) findingItems(findings []audit.Finding, since audit.Time) []item {
 		}
 		it := w.findingItem(f, standing(f, since))
 		if len(elsewhere) > 0 {
-			it.Body = append(it.Body, w.alsoOn(lists.Map(elsewhere, func(f audit.Finding) string { return f.Cluster })))
+			it.Body = append(it.Body, w.alsoOn(lists.Map(elsewhere, func(f model.Finding) string { return f.Cluster })))
 		}
 		return it
 	})
@@ -114,7 +114,7 @@ var incidental = regexp.MustCompile(
 	`\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[\d,]+ (second|minute|hour|day|time|write|no-op|candidate write)s?\b`)
 
 // sameFindingKey is equal for findings that say the same of the same path, but for their times and their clusters.
-func sameFindingKey(f audit.Finding) string {
+func sameFindingKey(f model.Finding) string {
 	message := incidental.ReplaceAllString(strings.ToLower(f.Message), "")
 	if f.Cluster != "" {
 		own := []string{arm.Name(f.Cluster), strings.ToLower(arm.Name(arm.Root(f.Resource)))}

@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"slices"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 func (f Fleet) layOut(w words) *document {
@@ -16,7 +16,7 @@ func (f Fleet) layOut(w words) *document {
 	d := f.begin(w, "Overview of")
 	d.add(block{Chart: w.chart(f.Activity, f.Gaps)})
 
-	all, open := map[string][]audit.Finding{}, map[string][]audit.Finding{}
+	all, open := map[string][]model.Finding{}, map[string][]model.Finding{}
 	for _, finding := range f.Findings {
 		all[finding.Cluster] = append(all[finding.Cluster], finding)
 	}
@@ -46,8 +46,8 @@ func (f Fleet) layOut(w words) *document {
 }
 
 // findingCounts gives a badge for the open findings of each severity, and quiet ones for those that are settled.
-func (w words) findingCounts(cluster string, findings []audit.Finding) line {
-	label := func(f audit.Finding) string {
+func (w words) findingCounts(cluster string, findings []model.Finding) line {
+	label := func(f model.Finding) string {
 		if f.NeedsAttention() {
 			return string(f.Severity)
 		}

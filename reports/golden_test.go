@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 	"aksdrift/reports"
 )
 
@@ -26,16 +26,16 @@ const (
 )
 
 var (
-	monday   = audit.TimeOf(time.Date(2026, 3, 16, 0, 0, 0, 0, time.UTC))
-	ann      = audit.Actor{ID: "ann@example.com", Name: "ann@example.com", Kind: audit.ActorUser}
-	pipeline = audit.Actor{ID: "1234", Name: "the pipeline", Kind: audit.ActorApp}
+	monday   = model.TimeOf(time.Date(2026, 3, 16, 0, 0, 0, 0, time.UTC))
+	ann      = model.Actor{ID: "ann@example.com", Name: "ann@example.com", Kind: model.ActorUser}
+	pipeline = model.Actor{ID: "1234", Name: "the pipeline", Kind: model.ActorApp}
 )
 
-func hour(n int) audit.Time { return monday.Add(time.Duration(n) * time.Hour) }
+func hour(n int) model.Time { return monday.Add(time.Duration(n) * time.Hour) }
 
 // change takes its values as JSON, and "" for one that is absent.
-func change(path diffing.Path, before, after string) audit.Change {
-	c := audit.Change{Path: path}
+func change(path diffing.Path, before, after string) model.Change {
+	c := model.Change{Path: path}
 	for text, value := range map[*string]*diffing.Value{&before: &c.Before, &after: &c.After} {
 		if *text != "" && json.Unmarshal([]byte(*text), value) != nil {
 			panic(*text)
@@ -44,16 +44,16 @@ func change(path diffing.Path, before, after string) audit.Change {
 	return c
 }
 
-func changed(id string, at int, cluster string, by audit.Actor, changes ...audit.Change) reports.Entry {
-	return reports.Entry{Review: reports.Unreviewed, Entry: audit.Entry{
-		ID: strings.Repeat(id, 16)[:16], Kind: audit.KindWrite, Time: hour(at), End: hour(at), Resource: cluster, Cluster: cluster,
-		Operation: "Microsoft.ContainerService/managedClusters/write", Verdict: audit.Changed, Actor: by, Changes: changes,
+func changed(id string, at int, cluster string, by model.Actor, changes ...model.Change) reports.Entry {
+	return reports.Entry{Review: reports.Unreviewed, Entry: model.Entry{
+		ID: strings.Repeat(id, 16)[:16], Kind: model.KindWrite, Time: hour(at), End: hour(at), Resource: cluster, Cluster: cluster,
+		Operation: "Microsoft.ContainerService/managedClusters/write", Verdict: model.Changed, Actor: by, Changes: changes,
 	}}
 }
 
-func finding(id, rule string, severity audit.Severity, cluster string, at int, message string) audit.Finding {
-	return audit.Finding{
-		ID: strings.Repeat(id, 16), Rule: rule, Severity: severity, Status: audit.Open, Cluster: cluster, Resource: cluster,
+func finding(id, rule string, severity model.Severity, cluster string, at int, message string) model.Finding {
+	return model.Finding{
+		ID: strings.Repeat(id, 16), Rule: rule, Severity: severity, Status: model.Open, Cluster: cluster, Resource: cluster,
 		FirstSeen: hour(at), LastSeen: hour(at), Count: 1, Message: message,
 		Next: "Set it back.", Entries: []string{strings.Repeat("1", 16)},
 	}
@@ -61,11 +61,11 @@ func finding(id, rule string, severity audit.Severity, cluster string, at int, m
 
 func week() reports.Report {
 	const label = "properties.agentPoolProfiles[spot].nodeLabels.priority"
-	lost := finding("a", "system-label-lost", audit.Critical, shop, -30, "Node pool shop/spot lost a label (2026-03-14 18:00 UTC).")
+	lost := finding("a", "system-label-lost", model.Critical, shop, -30, "Node pool shop/spot lost a label (2026-03-14 18:00 UTC).")
 	lost.Path, lost.Command = label, "az aks nodepool update --name spot --labels priority=spot"
-	signed := finding("d", "api-server-access-changed", audit.Warning,
+	signed := finding("d", "api-server-access-changed", model.Warning,
 		books, 9, "The allow list of cluster books gained 192.0.2.0/24.")
-	signed.Acknowledgement = &audit.Acknowledgement{ID: signed.ID, By: "lee", Time: hour(30), Reason: "CHG-1234"}
+	signed.Acknowledgement = &model.Acknowledgement{ID: signed.ID, By: "lee", Time: hour(30), Reason: "CHG-1234"}
 
 	told := changed("1", 1, shop, ann, change(label, `"spot"`, ""), change("tags.team", "", `"search"`))
 	told.Findings = []reports.FindingMark{{ID: lost.ID, Rule: lost.Rule,
@@ -75,29 +75,29 @@ func week() reports.Report {
 		newObject.Changes = append(newObject.Changes, change(diffing.Path("properties.meshProfile."+name), "", `"a setting"`))
 	}
 	newObject.Review = reports.Approved
-	newObject.Causes = []audit.Cause{{Kind: audit.CauseDeployment,
-		Basis: audit.ByCorrelation, Time: hour(2), Summary: "deployment release-7 ran"}}
+	newObject.Causes = []model.Cause{{Kind: model.CauseDeployment,
+		Basis: model.ByCorrelation, Time: hour(2), Summary: "deployment release-7 ran"}}
 	scaled := changed("3", 3, shop, pipeline, change("properties.agentPoolProfiles[spot].count", "1", "2"))
 	scaled.Routine, scaled.RoutineKind, scaled.Review, scaled.Changes[0].Routine = true, "autoscaling", "", true
 	failed := changed("4", 4, books, pipeline)
-	failed.Verdict, failed.Error, failed.Review = audit.Failed, "Conflict: busy", ""
+	failed.Verdict, failed.Error, failed.Review = model.Failed, "Conflict: busy", ""
 	stop := changed("5", 5, books, ann)
-	stop.Kind, stop.Verdict, stop.Operation = audit.KindAction, audit.Unknown,
+	stop.Kind, stop.Verdict, stop.Operation = model.KindAction, model.Unknown,
 		"Microsoft.ContainerService/managedClusters/stop/action"
 
 	return reports.Report{
 		Scope: reports.Scope{
 			Subject: "2 clusters", Since: monday, Until: hour(48), Several: true,
-			Gaps:  []reports.Gap{{Subscription: "/subscriptions/s", Interval: audit.Interval{From: hour(40), To: hour(48)}}},
-			Fresh: []reports.Freshness{{Feed: audit.FeedActivityLog, Until: hour(40)}},
+			Gaps:  []reports.Gap{{Subscription: "/subscriptions/s", Interval: model.Interval{From: hour(40), To: hour(48)}}},
+			Fresh: []reports.Freshness{{Feed: model.FeedActivityLog, Until: hour(40)}},
 		},
 		Summary:  reports.Summary{Writes: 40, Changed: 8, Routine: 1, NoOps: 30, Unknown: 1, Failed: 1, Actions: 1},
 		Previous: &reports.Summary{Writes: 35, Changed: 3},
-		Findings: []audit.Finding{
+		Findings: []model.Finding{
 			lost,
-			finding("b", "expander-changed", audit.Warning, shop, 6, "On cluster shop the expander went from priority to random."),
-			finding("c", "expander-changed", audit.Warning, books, 7, "On cluster books the expander went from priority to random."),
-			finding("e", "expander-changed", audit.Warning, books, 8, "On cluster books the expander went from random to least-waste."),
+			finding("b", "expander-changed", model.Warning, shop, 6, "On cluster shop the expander went from priority to random."),
+			finding("c", "expander-changed", model.Warning, books, 7, "On cluster books the expander went from priority to random."),
+			finding("e", "expander-changed", model.Warning, books, 8, "On cluster books the expander went from random to least-waste."),
 			signed,
 		},
 		Entries: []reports.Entry{
@@ -113,13 +113,13 @@ func week() reports.Report {
 		Drift: []reports.NetChange{{Change: change("tags.stage", `"1"`, `"3"`),
 			Resource: shop, Cluster: shop, Time: hour(7), Actor: &pipeline}},
 		Clusters: []reports.ClusterSummary{{ID: books}, {ID: shop}},
-		Noise: []reports.Noise{{Actor: pipeline, Cause: diffing.APIVersion,
+		Noise: []reports.Noise{{Actor: pipeline, Reason: diffing.APIVersion,
 			Writes: 30, Resources: []string{shop}, Fields: []string{"oidc"}}},
-		Unjudged: map[string]int{audit.ReasonRunning: 1},
+		Unjudged: map[string]int{model.ReasonRunning: 1},
 		Activity: []reports.Bucket{
-			{Interval: audit.Interval{From: monday, To: hour(24)},
+			{Interval: model.Interval{From: monday, To: hour(24)},
 				Summary: reports.Summary{Writes: 40, Changed: 8, Routine: 1, NoOps: 32}},
-			{Interval: audit.Interval{From: hour(24), To: hour(48)}},
+			{Interval: model.Interval{From: hour(24), To: hour(48)}},
 		},
 	}
 }
@@ -169,7 +169,7 @@ func TestTheOverviewCountsChangesOutsideClusters(t *testing.T) {
 
 func TestWideCharactersTakeTwoColumns(t *testing.T) {
 	var got strings.Builder
-	message := reports.Message{Text: strings.Repeat("日本語 ", 12)}
+	message := reports.Note{Text: strings.Repeat("日本語 ", 12)}
 	if err := reports.Write(&got, message, reports.Options{Format: reports.Text, Width: 42}); err != nil {
 		t.Fatal(err)
 	}

@@ -3,8 +3,8 @@ package reports
 import (
 	"cmp"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // meanings explain the reasons for ignoring a difference, and for an unknown verdict.
@@ -31,17 +31,17 @@ var meanings = map[string]string{
 	"not-yet-known":           "only an apply will tell its value",
 	"too-large":               "its expressions produce too much",
 	"pools-not-all-known":     "the files may declare this pool in a way that cannot be read",
-	audit.Identical:           "the state came back as it was",
-	audit.ReasonNoBody:        "the log has no body, and no read just before and after it tells what it did",
-	audit.ReasonBodyMissing:   "the log had a body, and the store does not have it",
-	audit.ReasonNearbyChange:  "a change that it could have made was recorded soon after, with no writer",
-	audit.ReasonRecordMissing: "a change record of that time is missing",
-	audit.ReasonSeveralWrites: "it overlaps other writes, and the evidence cannot tell them apart",
-	audit.ReasonRunning:       "the log shows no end yet",
-	audit.ReasonUnseen:        "it sets a secret, or something else that Azure does not show",
-	audit.ReasonNoChange:      "probably no-op: change records tell of nothing",
-	audit.ReasonPending:       "a change record may still arrive",
-	audit.ReasonNotCompared:   "shown for context and not compared",
+	model.Identical:           "the state came back as it was",
+	model.ReasonNoBody:        "the log has no body, and no read just before and after it tells what it did",
+	model.ReasonBodyMissing:   "the log had a body, and the store does not have it",
+	model.ReasonNearbyChange:  "a change that it could have made was recorded soon after, with no writer",
+	model.ReasonRecordMissing: "a change record of that time is missing",
+	model.ReasonSeveralWrites: "it overlaps other writes, and the evidence cannot tell them apart",
+	model.ReasonRunning:       "the log shows no end yet",
+	model.ReasonUnseen:        "it sets a secret, or something else that Azure does not show",
+	model.ReasonNoChange:      "probably no-op: change records tell of nothing",
+	model.ReasonPending:       "a change record may still arrive",
+	model.ReasonNotCompared:   "shown for context and not compared",
 }
 
 // meaningOf falls back on the code itself, as for one from a newer aksdrift.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 func typeName(id string) string { return arm.Noun(id) }
@@ -142,7 +142,7 @@ func settingsOf(v diffing.Value) []string {
 	return parts
 }
 
-func (w words) changeRow(c audit.Change) changeRow {
+func (w words) changeRow(c model.Change) changeRow {
 	row := changeRow{Path: shortPath(c.Path), Before: w.value(c.Before), After: w.value(c.After)}
 	// An item that is only its key, such as a taint or a reference, need not be spelled twice.
 	if item := cmp.Or(c.Before, c.After); c.Before.IsZero() != c.After.IsZero() && item.Len() <= 1 {

@@ -92,10 +92,10 @@ func WriteJSON(w io.Writer, value any) error {
 	return err
 }
 
-// Message is a view of one sentence, such as a page's error.
-type Message struct{ Title, Text string }
+// Note is a view of one sentence, such as a page's error.
+type Note struct{ Title, Text string }
 
-func (m Message) layOut(words) *document {
+func (m Note) layOut(words) *document {
 	d := &document{Title: m.Title}
 	for text := range strings.Lines(m.Text) {
 		d.text(plain(strings.TrimSpace(text)))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Headline counts the writes by verdict, such as "412 writes: 3 changed something, 401 no-ops, 8 unknown".
@@ -32,7 +32,7 @@ func counted(counts []int, names []string) []string {
 }
 
 // countBy counts the findings that have each of some values, and returns the phrases.
-func countBy[T ~string](findings []audit.Finding, values []T, of func(audit.Finding) T) string {
+func countBy[T ~string](findings []model.Finding, values []T, of func(model.Finding) T) string {
 	counts := make([]int, len(values))
 	for _, f := range findings {
 		counts[slices.Index(values, of(f))]++
@@ -40,9 +40,9 @@ func countBy[T ~string](findings []audit.Finding, values []T, of func(audit.Find
 	return strings.Join(counted(counts, lists.Map(values, func(v T) string { return string(v) })), ", ")
 }
 
-func bySeverity(findings []audit.Finding) string {
-	findings = lists.Filter(findings, func(f audit.Finding) bool { return f.Severity.Rank() > 0 })
-	return countBy(findings, severities, func(f audit.Finding) audit.Severity { return f.Severity })
+func bySeverity(findings []model.Finding) string {
+	findings = lists.Filter(findings, func(f model.Finding) bool { return f.Severity.Rank() > 0 })
+	return countBy(findings, severities, func(f model.Finding) model.Severity { return f.Severity })
 }
 
 func (r Report) words(w words) words {
@@ -53,7 +53,7 @@ func (r Report) isEmpty() bool { return len(r.Clusters) == 0 || r.Stored != nil 
 
 // attention is the report's first line: what is open, and how that stands against the period before.
 func (r Report) attention() line {
-	open := lists.Filter(r.Findings, audit.Finding.NeedsAttention)
+	open := lists.Filter(r.Findings, model.Finding.NeedsAttention)
 	var text string
 	switch {
 	case len(open) > 0:
@@ -71,22 +71,22 @@ func (r Report) attention() line {
 		return line{toned(strong, text)}
 	}
 	standings := []string{standingNew, standingOpen, standingResolved, standingAcknowledged}
-	since := countBy(r.Findings, standings, func(f audit.Finding) string { return standing(f, r.Since) })
+	since := countBy(r.Findings, standings, func(f model.Finding) string { return standing(f, r.Since) })
 	return line{toned(strong, text), plain(" (" + since + ")")}
 }
 
 // openByCluster returns each cluster's open findings, the worst off first.
-func (r Report) openByCluster() [][]audit.Finding {
-	clusters := lists.GroupBy(lists.Filter(r.Findings, audit.Finding.NeedsAttention),
-		func(f audit.Finding) string { return f.Cluster })
+func (r Report) openByCluster() [][]model.Finding {
+	clusters := lists.GroupBy(lists.Filter(r.Findings, model.Finding.NeedsAttention),
+		func(f model.Finding) string { return f.Cluster })
 	slices.SortStableFunc(clusters, worseFirst)
 	return clusters
 }
 
-func worseFirst(a, b []audit.Finding) int {
-	counts := func(findings []audit.Finding) []int {
-		return lists.Map(severities, func(s audit.Severity) int {
-			return len(lists.Filter(findings, func(f audit.Finding) bool { return f.Severity == s }))
+func worseFirst(a, b []model.Finding) int {
+	counts := func(findings []model.Finding) []int {
+		return lists.Map(severities, func(s model.Severity) int {
+			return len(lists.Filter(findings, func(f model.Finding) bool { return f.Severity == s }))
 		})
 	}
 	return slices.Compare(counts(b), counts(a))

@@ -4,26 +4,26 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // fewestSettings is how many settings of one object must be new for a brief view to give them one line.
 const fewestSettings = 4
 
 // changeRows gives each change a row. In a brief view the settings of a new object share one.
-func (w words) changeRows(changes []audit.Change) []changeRow {
+func (w words) changeRows(changes []model.Change) []changeRow {
 	if !w.brief {
 		return lists.Map(changes, w.changeRow)
 	}
 	var rows []changeRow
 	for _, alike := range lists.GroupBy(changes, objectOf) {
 		object := objectOf(alike[0])
-		if len(alike) < fewestSettings || !lists.Every(alike, func(c audit.Change) bool { return c.Before.IsZero() }) {
+		if len(alike) < fewestSettings || !lists.Every(alike, func(c model.Change) bool { return c.Before.IsZero() }) {
 			rows = append(rows, lists.Map(alike, w.changeRow)...)
 			continue
 		}
-		settings := lists.Map(alike, func(c audit.Change) string {
+		settings := lists.Map(alike, func(c model.Change) string {
 			return strings.TrimPrefix(shortPath(c.Path), object+".") + "=" + shortValue(c.After)
 		})
 		rows = append(rows, changeRow{Path: object, After: firstThatFit(settings)})
@@ -33,7 +33,7 @@ func (w words) changeRows(changes []audit.Change) []changeRow {
 
 // objectOf returns the outermost object of settings that a change lies in, such as securityProfile or
 // agentPoolProfiles[spot].kubeletConfig. Tags, labels and list items each stand alone, since any one may matter.
-func objectOf(c audit.Change) string {
+func objectOf(c model.Change) string {
 	path := shortPath(c.Path)
 	start := strings.LastIndexByte(path, ']') + 1
 	name, _, nested := strings.Cut(strings.TrimPrefix(path[start:], "."), ".")
@@ -47,7 +47,7 @@ func objectOf(c audit.Change) string {
 const mostSteps = 5
 
 // repeatedRow shows successive changes of one path as the values that it went through.
-func (w words) repeatedRow(changes []audit.Change) changeRow {
+func (w words) repeatedRow(changes []model.Change) changeRow {
 	if len(changes) == 1 {
 		return w.changeRow(changes[0])
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // begin starts a document with its subject and period, and with what its reader must know before anything else.
@@ -65,7 +65,7 @@ func (w words) elsewhere(s Scope) string {
 func (w words) emptyPeriod(d *document, s Scope) {
 	text := line{plain("No entries in this period. " + w.elsewhere(s))}
 	if w.site != nil && s.Stored != nil {
-		lastWeek := audit.Interval{From: max(s.Stored.From, s.Stored.To.Add(-7*24*time.Hour)), To: s.Stored.To}
+		lastWeek := model.Interval{From: max(s.Stored.From, s.Stored.To.Add(-7*24*time.Hour)), To: s.Stored.To}
 		text = append(text, plain(" "),
 			span{Text: "Show the last week of them.", Link: w.site.Path + w.site.replacing(during(lastWeek))})
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Site is the request that a page of the web interface answers. All its filters live in its URL.
@@ -49,7 +49,7 @@ func (s *Site) replacing(values url.Values) string {
 var scopeParameters = []string{"since", "until", "around", "window", "timezone", "cluster", "tag"}
 
 // during returns the parameters for a period, to the second.
-func during(period audit.Interval) url.Values {
+func during(period model.Interval) url.Values {
 	return url.Values{
 		"since": {period.From.UTC().Format(time.RFC3339)},
 		"until": {period.To.Add(time.Second - time.Microsecond).UTC().Format(time.RFC3339)},

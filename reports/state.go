@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 func (s State) layOut(w words) *document {
@@ -56,7 +56,7 @@ func (s Status) layOut(w words) *document {
 
 const mostGaps = 10
 
-func (w words) sourceItem(s SourceStatus, now audit.Time) item {
+func (w words) sourceItem(s SourceStatus, now model.Time) item {
 	name := s.Feed.Title()
 	if s.Resource != "" {
 		name += " of cluster " + arm.Name(s.Resource)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // summary closes a report with what needs no attention, and with what it cannot vouch for.
@@ -22,7 +22,7 @@ func (w words) summary(d *document, r Report) {
 		say("No-ops", noiseLine(r.Noise))
 	}
 	for _, reason := range lists.SortedKeys(r.Unjudged) {
-		if reason != audit.ReasonNoChange {
+		if reason != model.ReasonNoChange {
 			say("Unknown", count(r.Unjudged[reason], "write")+", since "+meaningOf(reason))
 		}
 	}
@@ -58,7 +58,7 @@ func totalWrites(noise []Noise) (total int) {
 
 // byCause groups noise by its cause, the most writes first.
 func byCause(noise []Noise) [][]Noise {
-	causes := lists.GroupBy(noise, func(n Noise) string { return n.Cause })
+	causes := lists.GroupBy(noise, func(n Noise) string { return n.Reason })
 	slices.SortStableFunc(causes, func(a, b []Noise) int { return totalWrites(b) - totalWrites(a) })
 	return causes
 }
@@ -69,7 +69,7 @@ func fieldsOf(noise []Noise) string {
 
 func noiseLine(noise []Noise) string {
 	return strings.Join(lists.Map(byCause(noise), func(alike []Noise) string {
-		text := alike[0].Cause + " ×" + number(totalWrites(alike))
+		text := alike[0].Reason + " ×" + number(totalWrites(alike))
 		if fields := fieldsOf(alike); fields != "" {
 			text += " (" + fields + ")"
 		}
@@ -86,17 +86,17 @@ func (w words) noise(d *document, noise []Noise) {
 	d.heading("Noise")
 	causes := newTable("#Writes", "Cause", "Meaning")
 	for _, alike := range byCause(noise) {
-		meaning := meaningOf(alike[0].Cause)
+		meaning := meaningOf(alike[0].Reason)
 		if fields := fieldsOf(alike); fields != "" {
 			meaning += ": " + fields
 		}
-		causes.add(plain(number(totalWrites(alike))), plain(alike[0].Cause), plain(meaning))
+		causes.add(plain(number(totalWrites(alike))), plain(alike[0].Reason), plain(meaning))
 	}
 	writers := newTable("#Writes", "Cause", "Noisiest writers")
 	shown := min(len(noise), mostWriters)
 	for _, n := range noise[:shown] {
 		writer := cmp.Or(n.Actor.Name, "an unnamed caller") + ", on " + some(lists.Map(n.Resources, resourceName), 2)
-		writers.add(plain(number(n.Writes)), plain(n.Cause), plain(writer))
+		writers.add(plain(number(n.Writes)), plain(n.Reason), plain(writer))
 	}
 	if rest := noise[shown:]; len(rest) > 0 {
 		writers.add(plain(number(totalWrites(rest))), plain(""), toned(dim, fmt.Sprintf("%d more", len(rest))))

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 func (t Timeline) allEntries() []Entry { return t.Entries }
@@ -102,9 +102,9 @@ var (
 )
 
 func disruptive(e Entry) bool {
-	return e.Verdict == audit.Deleted && arm.TypeOf(e.Resource).Mode != arm.Node ||
+	return e.Verdict == model.Deleted && arm.TypeOf(e.Resource).Mode != arm.Node ||
 		slices.Contains(disruptiveEffects, arm.ActionOf(e.Operation).Effect) ||
-		slices.ContainsFunc(e.Changes, func(c audit.Change) bool { return disruptivePath.MatchString(topic(c.Path)) })
+		slices.ContainsFunc(e.Changes, func(c model.Change) bool { return disruptivePath.MatchString(topic(c.Path)) })
 }
 
 // What a folded line counts.
@@ -119,19 +119,19 @@ const (
 // foldsAs returns the kind of line that an entry folds into, and "" for one that always shows.
 func (l timelineLayout) foldsAs(e Entry) string {
 	switch {
-	case l.unfolded || e.Verdict == audit.Failed || disruptive(e):
+	case l.unfolded || e.Verdict == model.Failed || disruptive(e):
 		return ""
 	case slices.ContainsFunc(l.effects[e.ID], func(effect Entry) bool { return l.foldsAs(effect) == "" || len(effect.Changes) > 0 }):
 		return ""
-	case e.Verdict == audit.NoOp && e.Kind != audit.KindAction:
+	case e.Verdict == model.NoOp && e.Kind != model.KindAction:
 		return foldNoOp
-	case e.Reason == audit.ReasonNoChange:
+	case e.Reason == model.ReasonNoChange:
 		return foldProbably
 	case len(e.Findings) > 0:
 		return ""
-	case e.Verdict == audit.Baseline && e.Kind == audit.KindObserved:
+	case e.Verdict == model.Baseline && e.Kind == model.KindObserved:
 		return foldBaseline
-	case isHealthEvent(e.Entry) && e.Actor.Kind != audit.ActorUser:
+	case isHealthEvent(e.Entry) && e.Actor.Kind != model.ActorUser:
 		return foldHealth
 	case e.Routine:
 		return foldRoutine
@@ -179,7 +179,7 @@ func (l timelineLayout) folded(alike []Entry) item {
 	}
 	head := toned(dim, text)
 	if l.site != nil {
-		unfolded := during(audit.Interval{From: first.Time, To: last.Time})
+		unfolded := during(model.Interval{From: first.Time, To: last.Time})
 		unfolded.Set("all", "1")
 		head.Link = l.site.Path + l.site.replacing(unfolded)
 	}

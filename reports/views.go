@@ -6,22 +6,22 @@
 package reports
 
 import (
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // Scope says what a view is about, and how far the evidence reaches.
 type Scope struct {
 	// Subject is a phrase such as "cluster shop" or "12 clusters".
 	Subject string     `json:"subject"`
-	Since   audit.Time `json:"since"`
-	Until   audit.Time `json:"until"`
+	Since   model.Time `json:"since"`
+	Until   model.Time `json:"until"`
 	// Gaps are the parts of the period for which no Activity Log was read.
 	Gaps []Gap `json:"gaps"`
 	// Fresh is how far each source has been read.
 	Fresh []Freshness `json:"fresh"`
 	// Stored spans all entries in the store, and is given where the period holds none.
-	Stored *audit.Interval `json:"stored,omitzero"`
+	Stored *model.Interval `json:"stored,omitzero"`
 	// Notes are cautions, such as that part of the period was pruned.
 	Notes []string `json:"notes"`
 	// Stale says why what is shown may be behind the evidence, or behind Azure.
@@ -42,18 +42,18 @@ func (s Scope) Incomplete() bool { return s.NoEvidence || len(s.Gaps)+len(s.Stal
 // Gap is a time for which a subscription's Activity Log was not read.
 type Gap struct {
 	Subscription string `json:"subscription"`
-	audit.Interval
+	model.Interval
 }
 
 // Freshness is the latest time that a source covers.
 type Freshness struct {
-	Feed  audit.Feed `json:"source"`
-	Until audit.Time `json:"until"`
+	Feed  model.Feed `json:"source"`
+	Until model.Time `json:"until"`
 }
 
 // Entry is an entry with what analysis and the user's review have added.
 type Entry struct {
-	audit.Entry
+	model.Entry
 	// Routine marks an entry that is churn and nothing else, and RoutineKind says which churn.
 	Routine     bool   `json:"routine,omitzero"`
 	RoutineKind string `json:"routineKind,omitempty"`
@@ -61,12 +61,12 @@ type Entry struct {
 	// times say so.
 	CausedBy string        `json:"causedBy,omitempty"`
 	Inferred bool          `json:"causeInferred,omitzero"`
-	Causes   []audit.Cause `json:"causes"`
+	Causes   []model.Cause `json:"causes"`
 	// Findings are those that cite the entry.
 	Findings []FindingMark `json:"findings,omitempty"`
 	// Review is set for a change that is not routine.
 	Review          ReviewStatus           `json:"review,omitempty"`
-	Acknowledgement *audit.Acknowledgement `json:"acknowledgement,omitzero"`
+	Acknowledgement *model.Acknowledgement `json:"acknowledgement,omitzero"`
 	// OutsideClusters tells that the resource belongs to no cluster, and so raises no finding.
 	OutsideClusters bool `json:"outsideClusters,omitzero"`
 }
@@ -75,7 +75,7 @@ type Entry struct {
 type FindingMark struct {
 	ID       string         `json:"id"`
 	Rule     string         `json:"rule"`
-	Severity audit.Severity `json:"severity"`
+	Severity model.Severity `json:"severity"`
 	// Cites are the entry's changes that the finding rests on, or none where it rests on the entry itself.
 	Cites []diffing.Path `json:"-"`
 	// Tells is set where the finding's message tells of these, and not only of a later change on the same path.
@@ -142,22 +142,22 @@ type Summary struct {
 }
 
 // Count adds n writes with a verdict.
-func (s *Summary) Count(verdict audit.Verdict, n int) {
+func (s *Summary) Count(verdict model.Verdict, n int) {
 	s.Writes += n
 	switch verdict {
-	case audit.Changed:
+	case model.Changed:
 		s.Changed += n
-	case audit.NoOp:
+	case model.NoOp:
 		s.NoOps += n
-	case audit.Failed:
+	case model.Failed:
 		s.Failed += n
-	case audit.Created:
+	case model.Created:
 		s.Created += n
-	case audit.Deleted:
+	case model.Deleted:
 		s.Deleted += n
-	case audit.Baseline:
+	case model.Baseline:
 		s.Baseline += n
-	case audit.Unknown:
+	case model.Unknown:
 		s.Unknown += n
 	}
 }
@@ -170,7 +170,7 @@ type Report struct {
 	Previous *Summary `json:"previous,omitzero"`
 	// PreviousPartial tells that part of that period was not read, or has been pruned.
 	PreviousPartial bool            `json:"previousPartial,omitzero"`
-	Findings        []audit.Finding `json:"findings"`
+	Findings        []model.Finding `json:"findings"`
 	// Entries are those that changed, created or deleted something, or failed.
 	Entries []Entry `json:"entries"`
 	// Listed are the actions, and the writes on types that are not compared, that are neither routine nor among Entries.
@@ -200,8 +200,8 @@ type ClusterSummary struct {
 
 // Noise counts one actor's writes that changed nothing, or probably nothing, for one cause.
 type Noise struct {
-	Actor     audit.Actor `json:"actor"`
-	Cause     string      `json:"cause"`
+	Actor     model.Actor `json:"actor"`
+	Reason    string      `json:"cause"`
 	Writes    int         `json:"writes"`
 	Resources []string    `json:"resources"`
 	// Fields are the names of the properties that seemed to differ.
@@ -210,7 +210,7 @@ type Noise struct {
 
 // Bucket counts the writes of one stretch of time.
 type Bucket struct {
-	audit.Interval
+	model.Interval
 	Summary Summary `json:"summary"`
 }
 
@@ -227,12 +227,12 @@ type RuleUse struct {
 
 // NetChange is a difference that stands, with the entry that last touched it where one is known.
 type NetChange struct {
-	audit.Change
+	model.Change
 	Resource string       `json:"resource"`
 	Cluster  string       `json:"cluster"`
 	Entry    string       `json:"entry,omitempty"`
-	Time     audit.Time   `json:"time,omitzero"`
-	Actor    *audit.Actor `json:"actor,omitzero"`
+	Time     model.Time   `json:"time,omitzero"`
+	Actor    *model.Actor `json:"actor,omitzero"`
 	// Life tells that the resource itself was "created", "deleted" or "recreated"; the path is then its id.
 	Life string `json:"life,omitempty"`
 	// Source is the file that declares Before.
@@ -266,7 +266,7 @@ type Timeline struct {
 	Entries []Entry `json:"entries"`
 	Scope
 	// Critical are the critical findings that are open, whatever the filters.
-	Critical []audit.Finding `json:"critical"`
+	Critical []model.Finding `json:"critical"`
 	// Filtered counts the period's entries that the filters left out.
 	Filtered int `json:"filtered"`
 	// Unfolded shows each no-op and routine entry on its own line.
@@ -278,16 +278,16 @@ type Timeline struct {
 // Explanation is one entry with the evidence behind it.
 type Explanation struct {
 	Entry      Entry          `json:"entry"`
-	Rows       []audit.Event  `json:"rows"`
+	Rows       []model.Event  `json:"rows"`
 	Reads      []Read         `json:"reads"`
-	Records    []audit.Record `json:"records"`
-	Candidates []audit.Entry  `json:"candidates"`
+	Records    []model.Record `json:"records"`
+	Candidates []model.Entry  `json:"candidates"`
 	// NoCause is set for a write that the cluster's controllers may have made, and whose cause is not certain.
 	NoCause *NoCause `json:"noCause,omitzero"`
 	// Pruned tells that a seal has replaced the evidence.
 	Pruned bool `json:"pruned"`
 	// Findings are those that cite the entry; or, where a finding was asked for, that one.
-	Findings []audit.Finding `json:"findings"`
+	Findings []model.Finding `json:"findings"`
 	// Related are the other entries of the finding or the correlation ID that was asked for.
 	Related []Entry `json:"related"`
 	// OfFinding tells that a finding was asked for.
@@ -303,11 +303,11 @@ type Explanation struct {
 
 // Side is a document that an entry was judged by: a write's response, or a read.
 type Side struct {
-	Time       audit.Time `json:"time"`
+	Time       model.Time `json:"time"`
 	APIVersion string     `json:"apiVersion"`
 	// Entry and Actor are those of the write, and are empty for a read.
 	Entry string       `json:"entry,omitempty"`
-	Actor *audit.Actor `json:"actor,omitzero"`
+	Actor *model.Actor `json:"actor,omitzero"`
 }
 
 // Difference is a path with the value that each side shows, and why that is no change.
@@ -319,7 +319,7 @@ type Difference struct {
 
 // Read is one reading of a resource from Resource Manager.
 type Read struct {
-	Time       audit.Time `json:"time"`
+	Time       model.Time `json:"time"`
 	Resource   string     `json:"resource"`
 	APIVersion string     `json:"apiVersion"`
 	Gone       bool       `json:"gone"`
@@ -328,7 +328,7 @@ type Read struct {
 // State is what was known of a resource at a time.
 type State struct {
 	Resource string        `json:"resource"`
-	At       audit.Time    `json:"at"`
+	At       model.Time    `json:"at"`
 	State    diffing.Value `json:"state"`
 	// Base is the path of State in its top-level resource.
 	Base diffing.Path `json:"-"`
@@ -339,7 +339,7 @@ type State struct {
 // Status tells what the store covers.
 type Status struct {
 	Store     string         `json:"store"`
-	Now       audit.Time     `json:"now"`
+	Now       model.Time     `json:"now"`
 	Clusters  int            `json:"clusters"`
 	Resources int            `json:"resources"`
 	Unjudged  int            `json:"unjudged"`
@@ -348,13 +348,13 @@ type Status struct {
 
 // SourceStatus is the coverage of one feed, scope and filter, from its first time to its last.
 type SourceStatus struct {
-	audit.Coverage
-	Gaps []audit.Interval `json:"gaps"`
+	model.Coverage
+	Gaps []model.Interval `json:"gaps"`
 }
 
 // Diff is the comparison of two documents.
 type Diff struct {
-	Verdict audit.Verdict `json:"verdict"`
+	Verdict model.Verdict `json:"verdict"`
 	diffing.Result
 }
 

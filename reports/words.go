@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // words puts times, names and links as one reader wants them.
@@ -24,12 +24,12 @@ func (w words) about(s Scope, more ...string) words {
 	return w
 }
 
-func (w words) format(t audit.Time, layout string) string { return t.UTC().In(w.zone).Format(layout) }
-func (w words) minute(t audit.Time) string                { return w.format(t, "2006-01-02 15:04") }
-func (w words) second(t audit.Time) string                { return w.format(t, time.DateTime) }
+func (w words) format(t model.Time, layout string) string { return t.UTC().In(w.zone).Format(layout) }
+func (w words) minute(t model.Time) string                { return w.format(t, "2006-01-02 15:04") }
+func (w words) second(t model.Time) string                { return w.format(t, time.DateTime) }
 
 // between leaves out the second date where it is the first.
-func (w words) between(from, to audit.Time) string {
+func (w words) between(from, to model.Time) string {
 	switch {
 	case w.minute(from) == w.minute(to):
 		return w.minute(from)

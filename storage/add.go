@@ -7,23 +7,22 @@ import (
 	"math"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // Beginning and End lie before and after all evidence.
 const (
-	Beginning audit.Time = math.MinInt64 / 2
-	End       audit.Time = math.MaxInt64 / 2
+	Beginning model.Time = math.MinInt64 / 2
+	End       model.Time = math.MaxInt64 / 2
 )
 
 // Add stores a batch and its coverage, and marks its histories for judging, all or nothing. Evidence that is
 // stored already is dropped. It returns how much was skipped for being older than its history's seal.
-func (s *Store) Add(ctx context.Context, batch audit.Batch) (sealed int, err error) {
+func (s *Store) Add(ctx context.Context, batch model.Batch) (sealed int, err error) {
 	err = s.write(ctx, func(q *session) {
 		a := &adder{q: q, texts: q.interner(), bodies: bodySet{}, ids: map[string]int64{},
-			marks: map[int64]*mark{}, sealedUntil: q.horizons()}
+			marks: map[int64]*mark{}, prunedUntil: q.prunedUntil()}
 		for _, body := range batch.Bodies {
 			a.bodies.add(body)
 		}
@@ -31,7 +30,7 @@ func (s *Store) Add(ctx context.Context, batch audit.Batch) (sealed int, err err
 		a.addRecords(batch.Records)
 		a.addSnapshots(batch.Snapshots)
 		a.addSignals(batch.Signals)
-		for _, seal := range batch.Seals {
+		for _, seal := range batch.Pruned {
 			// A seal stays under its own key, even where its resource has since become part of another's history.
 			key := strings.ToLower(seal.History)
 			m := cmp.Or(a.marks[historyID(key)], &mark{key: key, resource: seal.History, analyseFrom: End})
@@ -39,7 +38,7 @@ func (s *Store) Add(ctx context.Context, batch audit.Batch) (sealed int, err err
 			a.marks[historyID(key)] = m
 		}
 		a.markHistories()
-		q.addSeals(batch.Seals)
+		q.addPruned(batch.Pruned)
 		q.addBodies(a.bodies)
 		q.startGrace(batch.Bodies)
 		q.insert(a.texts.rows)
@@ -49,7 +48,7 @@ func (s *Store) Add(ctx context.Context, batch audit.Batch) (sealed int, err err
 		q.addAcknowledgements(batch.Acknowledgements)
 		q.addNotices(batch.Notices)
 		q.addFormerIDs(batch.FormerIDs)
-		sealed = a.sealed
+		sealed = a.skipped
 	})
 	return sealed, err
 }
@@ -60,36 +59,36 @@ type adder struct {
 	bodies      bodySet
 	ids         map[string]int64 // of histories, by resource
 	marks       map[int64]*mark
-	sealedUntil map[int64]audit.Time
-	sealed      int
+	prunedUntil map[int64]model.Time
+	skipped     int
 }
 
 type mark struct {
 	key, resource string
 	// from is where judging is out of date, and analyseFrom where the analysis is whatever judging finds.
-	from, analyseFrom audit.Time
+	from, analyseFrom model.Time
 }
 
-func historyID(key string) int64 { return audit.Digest(storable.Text(key)) }
+func historyID(key string) int64 { return model.Digest(model.ValidText(key)) }
 
-func (q *session) horizons() map[int64]audit.Time {
-	horizons := map[int64]audit.Time{}
+func (q *session) prunedUntil() map[int64]model.Time {
+	horizons := map[int64]model.Time{}
 	var id int64
-	var horizon audit.Time
+	var horizon model.Time
 	q.each("SELECT id, sealed_until FROM histories WHERE sealed_until > 0",
 		nil, list(&id, &horizon), func() { horizons[id] = horizon })
 	return horizons
 }
 
 // admit returns the history of a piece of evidence and marks it, unless a seal stands in for that time.
-func (a *adder) admit(resource string, at audit.Time) (history int64, ok bool) {
+func (a *adder) admit(resource string, at model.Time) (history int64, ok bool) {
 	history = a.historyOf(resource)
-	if horizon, sealed := a.sealedUntil[history]; sealed && at < horizon {
-		a.sealed++
+	if horizon, sealed := a.prunedUntil[history]; sealed && at < horizon {
+		a.skipped++
 		return 0, false
 	}
 	if a.marks[history] == nil {
-		key := audit.HistoryOf(resource)
+		key := model.HistoryOf(resource)
 		spelled := key
 		if len(resource) >= len(key) && strings.EqualFold(resource[:len(key)], key) {
 			spelled = resource[:len(key)]
@@ -103,7 +102,7 @@ func (a *adder) admit(resource string, at audit.Time) (history int64, ok bool) {
 func (a *adder) historyOf(resource string) int64 {
 	history, known := a.ids[resource]
 	if !known {
-		history = historyID(audit.HistoryOf(resource))
+		history = historyID(model.HistoryOf(resource))
 		a.ids[resource] = history
 	}
 	return history
@@ -127,7 +126,7 @@ func (a *adder) markHistories() {
 const eventColumns = "time, source, resource_id, operation_id, caller_id, status, code, correlation, api_version, message, " +
 	"caller_address, detail, request, response"
 
-func (a *adder) addEvents(events []audit.Event) {
+func (a *adder) addEvents(events []model.Event) {
 	rows := newTable("events", "history_id, digest, "+eventColumns)
 	for i := range events {
 		e := &events[i]
@@ -140,14 +139,14 @@ func (a *adder) addEvents(events []audit.Event) {
 	a.q.insert(rows)
 }
 
-func (a *adder) addSnapshots(snapshots []audit.Snapshot) {
+func (a *adder) addSnapshots(snapshots []model.Snapshot) {
 	rows := newTable("snapshots", "scope_id, time, listing_id, api_version, complete")
 	listings, scopes := newTable("listings", "id, codec, members"), newTable("scope_members", "history_id, scope_id")
 	listed, inScope := map[int64]bool{}, map[[2]int64]bool{}
 	lastReads := a.lastReads(snapshots)
 	for _, s := range snapshots {
 		scope := a.texts.text(s.Scope)
-		var members []member
+		var members []listedRead
 		for _, read := range s.Reads {
 			history := a.historyOf(read.Resource)
 			if !lastReads[history].repeatedBy(s, read) {
@@ -155,7 +154,7 @@ func (a *adder) addSnapshots(snapshots []audit.Snapshot) {
 					continue
 				}
 			}
-			members = append(members, newMember(history, a.texts.text(read.Resource), a.bodies.add(read.Body)))
+			members = append(members, newListedRead(history, a.texts.text(read.Resource), a.bodies.add(read.Body)))
 			if pair := [2]int64{history, scope}; !inScope[pair] {
 				inScope[pair] = true
 				scopes.add(history, scope)
@@ -165,7 +164,7 @@ func (a *adder) addSnapshots(snapshots []audit.Snapshot) {
 			continue
 		}
 		l := newListing(members)
-		id := audit.Digest(string(l))
+		id := model.Digest(string(l))
 		if !listed[id] {
 			listed[id] = true
 			// Members change with time, so each month has a dictionary of its own.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
-	"aksdrift/internal/analysis"
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/membership"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
-	"aksdrift/internal/members"
+	"aksdrift/model"
 )
 
 // Analysis is a cluster, or a resource group with resources of none, whose entries are analysed together.
@@ -21,7 +21,7 @@ type Analysis struct {
 	// Identities are the lower-cased IDs of the cluster's own identities.
 	Identities []string
 
-	dirtyFrom audit.Time
+	dirtyFrom model.Time
 	revision  int64
 }
 
@@ -35,7 +35,7 @@ func (a Analysis) cluster() string {
 	return ""
 }
 
-func analysesOf(histories []History, links []members.Link) map[string]Analysis {
+func analysesOf(histories []History, links []membership.Link) map[string]Analysis {
 	all := map[string]Analysis{}
 	for _, h := range histories {
 		for _, key := range h.Analyses() {
@@ -43,7 +43,7 @@ func analysesOf(histories []History, links []members.Link) map[string]Analysis {
 		}
 	}
 	for _, l := range links {
-		if a, ok := all[l.Target]; ok && l.Tie == audit.TieIdentity {
+		if a, ok := all[l.Target]; ok && l.Basis == model.IsClusterIdentity {
 			a.Identities = lists.Distinct(append(a.Identities, l.Subject))
 			all[l.Target] = a
 		}
@@ -61,7 +61,7 @@ func (s *Store) Analyses(ctx context.Context) (all map[string]Analysis, err erro
 }
 
 // markForAnalysis notes that the annotations of a history's clusters need making anew from a time on.
-func (q *session) markForAnalysis(from audit.Time, history int64) {
+func (q *session) markForAnalysis(from model.Time, history int64) {
 	q.exec("UPDATE histories SET analyse_from = $2 WHERE id = $1 AND (analyse_from IS NULL OR analyse_from > $2)",
 		history, int64(from))
 }
@@ -77,7 +77,7 @@ func (s *Store) DueAnalyses(ctx context.Context) (due []Analysis, err error) {
 		q.markAnalyses(all, dirty)
 		due = nil
 		var a Analysis
-		var undecided audit.Time
+		var undecided model.Time
 		q.each(`SELECT key, dirty_from, coalesce(undecided_from, dirty_from), revision FROM analyses
 			WHERE dirty_from IS NOT NULL ORDER BY key`, nil,
 			list(&a.Key, &a.dirtyFrom, &undecided, &a.revision), func() {
@@ -90,9 +90,9 @@ func (s *Store) DueAnalyses(ctx context.Context) (due []Analysis, err error) {
 }
 
 // takeHistoryMarks clears the marks of histories, and returns the time from which each analysis is out of date.
-func (q *session) takeHistoryMarks(histories []History, analyses map[string]Analysis) map[string]audit.Time {
+func (q *session) takeHistoryMarks(histories []History, analyses map[string]Analysis) map[string]model.Time {
 	type row struct {
-		from         sql.Null[audit.Time]
+		from         sql.Null[model.Time]
 		analysedWith string
 	}
 	stored := map[string]row{}
@@ -101,8 +101,8 @@ func (q *session) takeHistoryMarks(histories []History, analyses map[string]Anal
 	q.each("SELECT key, analyse_from, analysed_with FROM histories", nil,
 		list(&key, &r.from, &r.analysedWith), func() { stored[key] = r })
 
-	dirty := map[string]audit.Time{}
-	mark := func(keys []string, from audit.Time) {
+	dirty := map[string]model.Time{}
+	mark := func(keys []string, from model.Time) {
 		for _, key := range keys {
 			if earlier, marked := dirty[key]; !marked || from < earlier {
 				dirty[key] = from
@@ -132,7 +132,7 @@ func (q *session) takeHistoryMarks(histories []History, analyses map[string]Anal
 }
 
 // markAnalyses stores the marks. A newly known identity changes who made any of a cluster's earlier writes.
-func (q *session) markAnalyses(all map[string]Analysis, dirty map[string]audit.Time) {
+func (q *session) markAnalyses(all map[string]Analysis, dirty map[string]model.Time) {
 	var key, identities string
 	q.each("SELECT key, identities FROM analyses", nil, list(&key, &identities), func() {
 		if identities != strings.Join(all[key].Identities, " ") {

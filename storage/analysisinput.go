@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"strings"
 
-	"aksdrift/audit"
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/analysis/findings"
+	"aksdrift/audit/analysis/timeline"
 	"aksdrift/diffing"
-	"aksdrift/internal/analysis"
-	"aksdrift/internal/analysis/findings"
-	"aksdrift/internal/analysis/history"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // AnalysisInput is what an analysis needs, as the store held it at one moment.
@@ -48,13 +48,13 @@ func (s *Store) LoadDueAnalysis(ctx context.Context, a Analysis) (in *AnalysisIn
 }
 
 // LoadAnalysis returns what is needed to analyse a cluster from a time on.
-func (s *Store) LoadAnalysis(ctx context.Context, a Analysis, from audit.Time) (in *AnalysisInput, err error) {
+func (s *Store) LoadAnalysis(ctx context.Context, a Analysis, from model.Time) (in *AnalysisInput, err error) {
 	err = s.read(ctx, func(q *session) { in = q.analysisInput(a, from) })
 	return in, err
 }
 
 func (q *session) repeats(in *AnalysisInput) findings.Repeats {
-	period := audit.Interval{From: in.From.Add(-findings.RepeatWindow), To: in.Complete - 1}
+	period := model.Interval{From: in.From.Add(-findings.RepeatWindow), To: in.Complete - 1}
 	where := Selection{Period: period, Histories: keysOf(in.of.Histories)}.where()
 	where.and("e.keep = 0 AND (e.loop_part <> 0 OR e.verdict = 'no-op')")
 	earlier := q.entriesWithoutChanges(where)
@@ -69,7 +69,7 @@ func (q *session) repeats(in *AnalysisInput) findings.Repeats {
 	return repeats
 }
 
-func (q *session) lastEntryTime(a Analysis) audit.Time {
+func (q *session) lastEntryTime(a Analysis) model.Time {
 	last := Beginning
 	c := &condition{}
 	query := fmt.Sprintf(`SELECT coalesce(max((SELECT max(time) FROM entries WHERE history_id = h.id)), %s)
@@ -78,35 +78,35 @@ func (q *session) lastEntryTime(a Analysis) audit.Time {
 	return last
 }
 
-func (q *session) analysisInput(a Analysis, from audit.Time) *AnalysisInput {
+func (q *session) analysisInput(a Analysis, from model.Time) *AnalysisInput {
 	keys := keysOf(a.Histories)
 	in := &AnalysisInput{of: a}
 	in.Cluster, in.Identities = a.cluster(), a.Identities
 	in.From, in.Complete = Beginning, Beginning
 	if from > 0 {
 		in.From, in.Complete = from, from.Add(-analysis.LookBack)
-		kept := Selection{Period: audit.Interval{From: Beginning, To: in.Complete - 1}, Histories: keys}.where()
+		kept := Selection{Period: model.Interval{From: Beginning, To: in.Complete - 1}, Histories: keys}.where()
 		kept.flagged("keep")
 		in.entries = q.entries(kept)
 	}
 	in.entries = append(in.entries,
-		q.entries(Selection{Period: audit.Interval{From: in.Complete, To: End}, Histories: keys}.where())...)
+		q.entries(Selection{Period: model.Interval{From: in.Complete, To: End}, Histories: keys}.where())...)
 
 	states, byKey := q.states(keys), map[string]History{}
 	for _, h := range a.Histories {
 		byKey[h.Key] = h
 		if states[h.Key] != nil {
-			in.Resources = append(in.Resources, history.Resource{ID: h.Resource, State: states[h.Key], Pool: h.Pool})
+			in.Resources = append(in.Resources, timeline.Resource{ID: h.Resource, State: states[h.Key], Pool: h.Pool})
 		}
 	}
 	for i := range in.entries {
 		e := &in.entries[i]
 		e.Cluster, e.Pool = in.Cluster, byKey[e.History].PoolOf(e.Resource)
 	}
-	in.Entries = bare(in.entries)
+	in.Judged = bare(in.entries)
 	in.Signals = q.signals(lists.Map(append(keys, arm.Subscription(a.Key)), historyID), in.Complete)
 	in.Acknowledgements = q.currentAcknowledgements()
-	in.Request = func(e audit.Entry) *diffing.Request {
+	in.Request = func(e model.Entry) *diffing.Request {
 		request, err := q.store.request(q.ctx, e)
 		in.failed = errors.Join(in.failed, err)
 		return request
@@ -123,9 +123,9 @@ func (h History) PoolOf(resource string) string {
 }
 
 // request returns a write's request, or nil where the log has none.
-func (s *Store) request(ctx context.Context, e audit.Entry) (request *diffing.Request, err error) {
+func (s *Store) request(ctx context.Context, e model.Entry) (request *diffing.Request, err error) {
 	err = s.read(ctx, func(q *session) {
-		for _, row := range q.events(list(historyID(audit.HistoryOf(e.Resource)), int64(e.Time), int64(e.End))) {
+		for _, row := range q.events(list(historyID(model.HistoryOf(e.Resource)), int64(e.Time), int64(e.End))) {
 			if row.Request == nil || row.Correlation != e.Correlation || !strings.EqualFold(row.Resource, e.Resource) {
 				continue
 			}

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"context"
 
-	"aksdrift/audit"
-	"aksdrift/internal/analysis"
-	"aksdrift/internal/analysis/findings"
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/analysis/findings"
+	"aksdrift/model"
 )
 
 const markColumns = "covered_reason, routine, caused_by, inferred, notable, keep, loop_part"
@@ -23,13 +23,13 @@ func (m storedMarks) annotation() analysis.Annotation {
 	return analysis.Annotation{Routine: m.routine, CausedBy: m.causedBy, Inferred: m.inferred, Keep: m.keep, Loop: m.loop}
 }
 
-func marksOf(e audit.Entry, a analysis.Annotation) storedMarks {
+func marksOf(e model.Entry, a analysis.Annotation) storedMarks {
 	m := storedMarks{routine: a.Routine, causedBy: a.CausedBy, inferred: a.Inferred, keep: a.Keep, loop: a.Loop}
-	if e.Reason == audit.ReasonNoChange || e.Reason == audit.ReasonPending {
+	if e.Reason == model.ReasonNoChange || e.Reason == model.ReasonPending {
 		m.coveredReason = e.Reason
 	}
 	switch e.Verdict {
-	case audit.Changed, audit.Created, audit.Deleted, audit.Failed:
+	case model.Changed, model.Created, model.Deleted, model.Failed:
 		m.notable = a.Routine == ""
 	default:
 		m.notable = a.Routine == "" && analysis.WorthListing(e)

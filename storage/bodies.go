@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 )
 
 type bodyKey = [sha256.Size]byte
@@ -77,7 +77,7 @@ const bodyGrace = 7 * 24 * time.Hour
 // startGrace notes when bodies arrived by themselves. One that came inside its row needs no grace, and has no time.
 func (q *session) startGrace(bodies []*diffing.Body) {
 	rows := newTable("bodies", "key, stored_at")
-	now := int64(audit.TimeOf(time.Now()))
+	now := int64(model.TimeOf(time.Now()))
 	for _, body := range bodies {
 		rows.add(body.Key[:], now)
 	}
@@ -185,7 +185,7 @@ func (q *session) sweepBodies() {
 func (q *session) unnamedBodies(where string) []bodyKey {
 	unnamed := map[bodyKey]bool{}
 	var key []byte
-	graceBegan := int64(audit.TimeOf(time.Now().Add(-bodyGrace)))
+	graceBegan := int64(model.TimeOf(time.Now().Add(-bodyGrace)))
 	q.each("SELECT key FROM bodies WHERE "+where, list(graceBegan), list(&key), func() { unnamed[bodyKey(key)] = true })
 	if len(unnamed) == 0 {
 		return nil
@@ -201,7 +201,7 @@ func (q *session) unnamedBodies(where string) []bodyKey {
 	var id int64
 	q.each("SELECT id FROM listings", nil, list(&id), func() { listings = append(listings, id) })
 	for _, id := range listings {
-		for _, m := range q.listing(id).members() {
+		for _, m := range q.listing(id).reads() {
 			use(m.body())
 		}
 	}

@@ -3,7 +3,7 @@ package storage
 import (
 	"strings"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // Most changes are nodes joining and leaving backend pools, whose long paths and values differ only in the node's name. Such
@@ -25,7 +25,7 @@ func nodeIn(path string) string {
 }
 
 // changeTexts returns what a row of changes holds of a change, and adds its template if it has one.
-func (r *entryRows) changeTexts(c audit.Change) (template int64, path, before, after string) {
+func (r *entryRows) changeTexts(c model.Change) (template int64, path, before, after string) {
 	path, before, after = string(c.Path), c.Before.String(), c.After.String()
 	node := nodeIn(path)
 	if node == "" || strings.Contains(path, nodeMark) { // JSON escapes it.
@@ -35,7 +35,7 @@ func (r *entryRows) changeTexts(c audit.Change) (template int64, path, before, a
 	texts := [3]string{blank(path), blank(before), blank(after)}
 	template, known := r.templateIDs[texts]
 	if !known {
-		template = audit.Digest(texts[:]...)
+		template = model.Digest(texts[:]...)
 		r.templateIDs[texts] = template
 		r.templates.add(template, texts[0], texts[1], texts[2])
 	}

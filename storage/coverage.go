@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // snapshotSlack is how far apart snapshots, which are instants, may be without a gap between them. It lets a daily
@@ -19,7 +18,7 @@ const snapshotSlack = 26 * time.Hour
 const coverageColumns = "resource, scope, feed, group_name, types, from_time, to_time"
 
 // addCoverage merges an interval with those that it touches, so that a year of runs stays one row.
-func (q *session) addCoverage(c audit.Coverage) {
+func (q *session) addCoverage(c model.Coverage) {
 	if c.Feed.GivesRecords() {
 		q.markCovered(c)
 	}
@@ -29,9 +28,9 @@ func (q *session) addCoverage(c audit.Coverage) {
 	if c.Feed.GivesSnapshots() {
 		slack = snapshotSlack
 	}
-	key := list(storable.Text(c.Resource), storable.Text(c.Scope), string(c.Feed), storable.Text(c.Filter), storable.Text(c.Types))
+	key := list(model.ValidText(c.Resource), model.ValidText(c.Scope), string(c.Feed), model.ValidText(c.Filter), model.ValidText(c.Types))
 	args := append(slices.Clip(key), int64(c.From.Add(-slack)), int64(c.To.Add(slack)))
-	var from, to audit.Time
+	var from, to model.Time
 	q.each("SELECT from_time, to_time"+touching, args, list(&from, &to), func() { c.From, c.To = min(c.From, from), max(c.To, to) })
 	q.exec("DELETE"+touching, args...)
 	row := newTable("coverage", coverageColumns)
@@ -40,7 +39,7 @@ func (q *session) addCoverage(c audit.Coverage) {
 }
 
 // markCovered marks for analysis the histories with a write that new change records may make a probable no-op.
-func (q *session) markCovered(c audit.Coverage) {
+func (q *session) markCovered(c model.Coverage) {
 	where := &condition{}
 	if c.Resource != "" {
 		where.and("id = %d", historyID(c.Resource))
@@ -48,27 +47,27 @@ func (q *session) markCovered(c audit.Coverage) {
 		where.and("subscription = %s", where.text(c.Scope))
 	}
 	var id int64
-	var from audit.Time
-	waiting := map[int64]audit.Time{}
+	var from model.Time
+	waiting := map[int64]model.Time{}
 	q.each(fmt.Sprintf(`SELECT history_id, min(time) FROM entries WHERE history_id IN (SELECT id FROM histories WHERE %s)
 		AND time >= %d AND time <= %d AND end_time >= %d
 		AND reason = 'no-body' AND kind = 'write' AND covered_reason <> 'no-change-recorded' GROUP BY history_id`,
-		where, c.From.Add(-audit.Reach), c.To.Add(audit.Lag), c.From), where.args, list(&id, &from), func() { waiting[id] = from })
+		where, c.From.Add(-model.Reach), c.To.Add(model.Lag), c.From), where.args, list(&id, &from), func() { waiting[id] = from })
 	for id, from := range waiting {
 		q.markForAnalysis(from, id)
 	}
 }
 
-func (q *session) coverage(where string, args ...any) []audit.Coverage {
-	var all []audit.Coverage
-	var c audit.Coverage
+func (q *session) coverage(where string, args ...any) []model.Coverage {
+	var all []model.Coverage
+	var c model.Coverage
 	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", args,
 		list(&c.Resource, &c.Scope, &c.Feed, &c.Filter, &c.Types, &c.From, &c.To), func() { all = append(all, c) })
 	return all
 }
 
 // Coverage returns every interval, by scope, feed, filter and time.
-func (s *Store) Coverage(ctx context.Context) (all []audit.Coverage, err error) {
+func (s *Store) Coverage(ctx context.Context) (all []model.Coverage, err error) {
 	err = s.read(ctx, func(q *session) { all = q.coverage("") })
 	return all, err
 }
@@ -78,7 +77,7 @@ func (s *Store) Coverage(ctx context.Context) (all []audit.Coverage, err error) 
 func (q *session) applyRecordCoverage(entries []AnnotatedEntry) {
 	waiting := map[string][]*AnnotatedEntry{}
 	for i := range entries {
-		if e := &entries[i]; e.Kind == audit.KindWrite && e.Reason == audit.ReasonNoBody {
+		if e := &entries[i]; e.Kind == model.KindWrite && e.Reason == model.ReasonNoBody {
 			waiting[e.History] = append(waiting[e.History], e)
 		}
 	}
@@ -87,14 +86,14 @@ func (q *session) applyRecordCoverage(entries []AnnotatedEntry) {
 	}
 	where := &condition{}
 	where.and("resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (%s))", where.histories(lists.SortedKeys(waiting)))
-	byResource := map[string][]audit.Coverage{}
+	byResource := map[string][]model.Coverage{}
 	for _, c := range q.coverage("WHERE "+where.String(), where.args...) {
 		if c.Feed.GivesRecords() {
 			byResource[c.Resource] = append(byResource[c.Resource], c)
 		}
 	}
 	for key, writes := range waiting {
-		covering := lists.Filter(byResource[""], func(c audit.Coverage) bool { return q.covers(c, key) })
+		covering := lists.Filter(byResource[""], func(c model.Coverage) bool { return q.covers(c, key) })
 		covering = append(covering, byResource[key]...)
 		for _, e := range writes {
 			e.Reason = reasonUnder(covering, e.Entry)
@@ -103,26 +102,26 @@ func (q *session) applyRecordCoverage(entries []AnnotatedEntry) {
 }
 
 // covers reports whether the change records of a whole scope include those of a history.
-func (q *session) covers(c audit.Coverage, key string) bool {
+func (q *session) covers(c model.Coverage, key string) bool {
 	inScope := c.Scope == arm.Subscription(key) && (c.Filter == "" || c.Filter == arm.Name(arm.Group(key)))
 	if !inScope || !c.CoversTypes(arm.Type(key)) {
 		return false
 	}
 	// A file may hold the records of one cluster alone, and format 1 did not note which.
-	return c.Feed == audit.FeedChanges ||
+	return c.Feed == model.FeedChanges ||
 		q.one("SELECT 1 FROM record_blocks WHERE history_id = $1 AND start_time >= $2 AND start_time <= $3 LIMIT 1",
 			list(historyID(key), int64(blockStart(c.From)), int64(c.To)), new(int))
 }
 
-func reasonUnder(covering []audit.Coverage, e audit.Entry) string {
+func reasonUnder(covering []model.Coverage, e model.Entry) string {
 	reason := e.Reason
 	for _, c := range covering {
 		switch {
 		case e.Time < c.From:
 		case e.End <= c.To:
-			return audit.ReasonNoChange
-		case c.Feed == audit.FeedChanges && e.End <= c.To.Add(audit.Lag):
-			reason = audit.ReasonPending
+			return model.ReasonNoChange
+		case c.Feed == model.FeedChanges && e.End <= c.To.Add(model.Lag):
+			reason = model.ReasonPending
 		}
 	}
 	return reason

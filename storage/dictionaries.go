@@ -8,8 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"aksdrift/audit"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // Documents of one kind, such as load balancers of about one size, differ little. The first that is stored becomes the
@@ -87,9 +86,9 @@ func (q *session) packLike(kind string, data []byte) (string, []byte) {
 	name, known := q.codecs[kind]
 	if !known {
 		var id int64
-		if !q.one("SELECT id FROM dictionaries WHERE kind = $1", list(storable.Text(kind)), &id) {
+		if !q.one("SELECT id FROM dictionaries WHERE kind = $1", list(model.ValidText(kind)), &id) {
 			content := data[:min(len(data), largestDictionary)]
-			id = audit.Digest(kind, string(content))
+			id = model.Digest(kind, string(content))
 			row := newTable("dictionaries", "id, kind, codec, data")
 			row.add(id, kind, dictionaryCodec+strconv.FormatInt(id, 36), pack(content))
 			q.insert(row)

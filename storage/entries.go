@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/analysis/findings"
 	"aksdrift/diffing"
-	"aksdrift/internal/analysis"
-	"aksdrift/internal/analysis/findings"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // AnnotatedEntry is an entry with what the analysis made of it.
 type AnnotatedEntry struct {
-	audit.Entry
+	model.Entry
 	Annotation analysis.Annotation
 	// History is the key of its history.
 	History string
@@ -25,7 +25,7 @@ type AnnotatedEntry struct {
 
 // Entries returns entries in time order, with actors named by all that is known. Cluster and Pool are left to the
 // caller, who has them from Histories. Entries share their lists of reasons, which must not be altered.
-func (s *Store) Entries(ctx context.Context, sel Selection) ([]audit.Entry, error) {
+func (s *Store) Entries(ctx context.Context, sel Selection) ([]model.Entry, error) {
 	entries, err := s.AnnotatedEntries(ctx, sel)
 	return bare(entries), err
 }
@@ -36,15 +36,15 @@ func (s *Store) AnnotatedEntries(ctx context.Context, sel Selection) (entries []
 	return entries, err
 }
 
-func bare(entries []AnnotatedEntry) []audit.Entry {
+func bare(entries []AnnotatedEntry) []model.Entry {
 	if len(entries) == 0 {
 		return nil
 	}
-	return lists.Map(entries, func(e AnnotatedEntry) audit.Entry { return e.Entry })
+	return lists.Map(entries, func(e AnnotatedEntry) model.Entry { return e.Entry })
 }
 
 // Span returns the times of the first and the last entry, and false where there is none.
-func (s *Store) Span(ctx context.Context) (span audit.Interval, found bool, err error) {
+func (s *Store) Span(ctx context.Context) (span model.Interval, found bool, err error) {
 	err = s.read(ctx, func(q *session) {
 		found = q.one("SELECT time FROM entries ORDER BY time LIMIT 1", nil, &span.From) &&
 			q.one("SELECT time FROM entries ORDER BY time DESC LIMIT 1", nil, &span.To)
@@ -80,8 +80,8 @@ func (q *session) entriesWithoutChanges(where *condition) []AnnotatedEntry {
 		&e.Reason, &e.APIVersion, &e.Correlation, &e.Error, &e.Message, &candidates, &e.CallerAddress, &e.Detail, &lastState,
 		&e.stored.coveredReason, &e.stored.routine, &e.stored.causedBy, &inferred, &notable, &keep, &loop)
 	q.each("SELECT "+entryColumns+", "+markColumns+" FROM entries e WHERE "+where.String(), where.args, into, func() {
-		e.Time, e.End = audit.Time(time), audit.Time(end)
-		e.Kind, e.Verdict = audit.Kind(kind), audit.Verdict(verdict)
+		e.Time, e.End = model.Time(time), model.Time(end)
+		e.Kind, e.Verdict = model.Kind(kind), model.Verdict(verdict)
 		e.LastState = diffing.Value{}
 		q.decodeValue(q.unpack(codec, lastState), &e.LastState)
 		e.Candidates = strings.Fields(candidates)
@@ -103,7 +103,7 @@ func (q *session) entriesWithoutChanges(where *condition) []AnnotatedEntry {
 		e.History, e.Resource, e.Operation = keys[r.history], q.texts[r.resource], q.texts[r.operation]
 		e.Actor = actors[r.actor]
 		e.Suppressed, e.Unknown = slices.Clip(reasons(r.suppressed)), slices.Clip(reasons(r.unknown))
-		e.Changes = []audit.Change{}
+		e.Changes = []model.Change{}
 	}
 	q.applyRecordCoverage(entries)
 	return inTimeOrder(entries)
@@ -119,7 +119,7 @@ func inTimeOrder(entries []AnnotatedEntry) []AnnotatedEntry {
 		if a.Time != b.Time {
 			return cmp.Compare(a.Time, b.Time)
 		}
-		return audit.CompareEntries(a.Entry, b.Entry)
+		return model.CompareEntries(a.Entry, b.Entry)
 	})
 	return lists.Map(order, func(e *AnnotatedEntry) AnnotatedEntry { return *e })
 }
@@ -151,7 +151,7 @@ func (q *session) addChanges(entries map[string]*AnnotatedEntry, where *conditio
 	const columns = "entry_id, position, path, before_value, after_value, last_seen, shared, routine, service"
 	q.each(selectOfEntries("change_values", columns, where), where.args,
 		list(&id, &position, &path, &before, &after, &lastSeen, &shared, &routine, &service), func() {
-			c := audit.Change{Path: diffing.Path(path), LastSeen: audit.Time(lastSeen), Shared: shared == 1}
+			c := model.Change{Path: diffing.Path(path), LastSeen: model.Time(lastSeen), Shared: shared == 1}
 			q.decodeValue(before, &c.Before)
 			q.decodeValue(after, &c.After)
 			e := entries[id]
@@ -170,7 +170,7 @@ func (q *session) addCauses(entries map[string]*AnnotatedEntry, where *condition
 	var position int
 	var data []byte
 	q.each(selectOfEntries("causes", "entry_id, position, data", where), where.args, list(&id, &position, &data), func() {
-		var cause audit.Cause
+		var cause model.Cause
 		q.decode(data, &cause)
 		entries[id].Annotation.Causes = placed(entries[id].Annotation.Causes, position, cause)
 	})
@@ -186,7 +186,7 @@ func placed[T any](items []T, position int, item T) []T {
 }
 
 // Actors returns everyone who has made a write, named by all that is known.
-func (s *Store) Actors(ctx context.Context) (actors []audit.Actor, err error) {
+func (s *Store) Actors(ctx context.Context) (actors []model.Actor, err error) {
 	err = s.read(ctx, func(q *session) {
 		actors = nil
 		for _, a := range q.actors() {
@@ -196,18 +196,18 @@ func (s *Store) Actors(ctx context.Context) (actors []audit.Actor, err error) {
 	return actors, err
 }
 
-func (q *session) actors() map[int64]audit.Actor {
+func (q *session) actors() map[int64]model.Actor {
 	if q.knownActors != nil {
 		return q.knownActors
 	}
-	q.knownActors = map[int64]audit.Actor{}
+	q.knownActors = map[int64]model.Actor{}
 	var id int64
-	var a audit.Actor
+	var a model.Actor
 	var owner string
 	q.each("SELECT id, actor, app_id, name, kind, owner FROM known_actors",
 		nil, list(&id, &a.ID, &a.AppID, &a.Name, &a.Kind, &owner), func() {
 			if owner != "" && a.Name == "application "+a.ID {
-				a.Name = audit.IdentityName(owner)
+				a.Name = model.IdentityName(owner)
 			}
 			q.knownActors[id] = a
 		})

@@ -3,22 +3,22 @@ package storage
 import (
 	"context"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 const within = " WHERE history_id = $1 AND time >= $2 AND time <= $3"
 
 // Evidence returns what is stored of one history in a period, with no checkpoint.
-func (s *Store) Evidence(ctx context.Context, key string, period audit.Interval) (h audit.History, err error) {
+func (s *Store) Evidence(ctx context.Context, key string, period model.Interval) (h model.Evidence, err error) {
 	err = s.read(ctx, func(q *session) { h = q.history(key, period) })
 	return h, err
 }
 
-func (q *session) history(key string, period audit.Interval) audit.History {
+func (q *session) history(key string, period model.Interval) model.Evidence {
 	id := historyID(key)
 	args := list(id, int64(period.From), int64(period.To))
-	h := audit.History{Key: key, Events: q.events(args), Records: q.records(id, period)}
+	h := model.Evidence{Key: key, Events: q.events(args), Records: q.records(id, period)}
 	rows := q.snapshotRows("scope_members m JOIN snapshots s ON s.scope_id = m.scope_id"+within, args...)
 	h.Snapshots = q.snapshots(rows, func(l listing) listing { return l.of(id) })
 
@@ -41,11 +41,11 @@ func (q *session) history(key string, period audit.Interval) audit.History {
 	return h
 }
 
-func (q *session) events(args []any) []audit.Event {
+func (q *session) events(args []any) []model.Event {
 	type references struct{ resource, operation, caller int64 }
-	var events []audit.Event
+	var events []model.Event
 	var all []references
-	var e audit.Event
+	var e model.Event
 	var r references
 	var time, source, code int64
 	var status string
@@ -53,13 +53,13 @@ func (q *session) events(args []any) []audit.Event {
 	into := list(&time, &source, &r.resource, &r.operation, &r.caller, &status, &code, &e.Correlation, &e.APIVersion, &e.Message,
 		&e.CallerAddress, &e.Detail, &request, &response)
 	q.each("SELECT "+eventColumns+" FROM events"+within+" ORDER BY time, digest", args, into, func() {
-		e.Time, e.Source, e.Status, e.Code = audit.Time(time), audit.Source(source), audit.Status(status), int(code)
+		e.Time, e.Source, e.Status, e.Code = model.Time(time), model.Source(source), model.Status(status), int(code)
 		e.Request, e.Response = named(request), named(response)
 		q.want(r.resource, r.operation, r.caller)
 		events, all = append(events, e), append(all, r)
 	})
 	q.loadTexts()
-	caller := decoded[audit.Caller](q)
+	caller := decoded[model.Caller](q)
 	for i, r := range all {
 		events[i].Resource, events[i].Operation, events[i].Caller = q.texts[r.resource], q.texts[r.operation], caller(r.caller)
 	}

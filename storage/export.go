@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // Export passes all evidence to emit, as of one moment: bodies first and coverage last, so that an import that
 // stops midway claims nothing that it lacks.
-func (s *Store) Export(ctx context.Context, emit func(audit.Batch) error) error {
+func (s *Store) Export(ctx context.Context, emit func(model.Batch) error) error {
 	// No second try, since what was emitted cannot be taken back.
 	return s.named(s.attempt(ctx, readOnly, func(q *session) {
-		send := func(batch audit.Batch) {
+		send := func(batch model.Batch) {
 			if q.err == nil {
 				q.check(emit(batch))
 			}
@@ -21,7 +21,7 @@ func (s *Store) Export(ctx context.Context, emit func(audit.Batch) error) error 
 		for keys := range slices.Chunk(q.bodyKeys(), keysPerQuery) {
 			bodies := q.packedBodies(keys)
 			for _, key := range keys {
-				send(audit.Batch{Bodies: []*diffing.Body{q.unpackBody(key, bodies[key])}})
+				send(model.Batch{Bodies: []*diffing.Body{q.unpackBody(key, bodies[key])}})
 			}
 		}
 		var ids []int64
@@ -29,14 +29,14 @@ func (s *Store) Export(ctx context.Context, emit func(audit.Batch) error) error 
 		q.each("SELECT id FROM histories ORDER BY key", nil, list(&id), func() { ids = append(ids, id) })
 		for _, id := range ids {
 			args := list(id, int64(Beginning), int64(End))
-			send(audit.Batch{Seals: q.seals("history_id = $1", id), Events: q.events(args),
-				Records: q.records(id, audit.Interval{From: Beginning, To: End})})
-			send(audit.Batch{Signals: q.signals([]int64{id}, Beginning)})
+			send(model.Batch{Pruned: q.prunedPast("history_id = $1", id), Events: q.events(args),
+				Records: q.records(id, model.Interval{From: Beginning, To: End})})
+			send(model.Batch{Signals: q.signals([]int64{id}, Beginning)})
 		}
 		for rows := range slices.Chunk(q.snapshotRows("snapshots s"), 100) {
-			send(audit.Batch{Snapshots: q.snapshots(rows, func(l listing) listing { return l })})
+			send(model.Batch{Snapshots: q.snapshots(rows, func(l listing) listing { return l })})
 		}
-		send(audit.Batch{Acknowledgements: q.acknowledgements("a.id"), Notices: q.notices(), FormerIDs: q.formerIDs()})
-		send(audit.Batch{Coverage: q.coverage("")})
+		send(model.Batch{Acknowledgements: q.acknowledgements("a.id"), Notices: q.notices(), FormerIDs: q.formerIDs()})
+		send(model.Batch{Coverage: q.coverage("")})
 	}))
 }

@@ -6,22 +6,22 @@ import (
 	"fmt"
 	"slices"
 
-	"aksdrift/audit"
-	"aksdrift/internal/analysis"
-	"aksdrift/internal/analysis/findings"
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/analysis/findings"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Finding is a finding with hits that it was folded from, oldest first.
 type Finding struct {
-	audit.Finding
+	model.Finding
 	Hits []findings.Hit
 }
 
 // Findings returns those of some analyses that were seen or resolved in a period, and those about a state that are open.
 // A loop that has run for a year has hundreds of hits, so each finding comes only with those of the period, its first, its last
 // and the one that its message tells of. With ignoring, one that cites changes has them all, since ignore rules may reword it.
-func (s *Store) Findings(ctx context.Context, analyses []string, period audit.Interval, ignoring bool) ([]Finding, error) {
+func (s *Store) Findings(ctx context.Context, analyses []string, period model.Interval, ignoring bool) ([]Finding, error) {
 	least := usedAlways
 	if ignoring {
 		least = usedByIgnoreRules
@@ -85,8 +85,8 @@ func (q *session) replaceFindings(analysisID int64, result analysis.Result) {
 	where := &condition{}
 	where.and("analysis_id = %s", where.number(analysisID))
 	q.replaceRows(analysisID, where, "findings", "id, first_seen, last_seen, resolved_at, standing, data",
-		lists.Map(result.Findings, func(f audit.Finding) []any {
-			standing := flag(f.Lasting && f.Status == audit.Open)
+		lists.Map(result.Findings, func(f model.Finding) []any {
+			standing := flag(f.Lasting && f.Status == model.Open)
 			return list(f.ID, int64(f.FirstSeen), int64(f.LastSeen), int64(f.ResolvedAt), standing, string(q.encode(f)))
 		}))
 }

@@ -13,9 +13,10 @@ import (
 	"testing"
 
 	"aksdrift/audit"
+	"aksdrift/collector/export"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/ledger"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 )
@@ -44,9 +45,9 @@ func eachStoreOf(t *testing.T, folder string, test func(t *testing.T, location s
 		test(t, location)
 	})
 	t.Run("export", func(t *testing.T) {
-		var batch audit.Batch
+		var batch model.Batch
 		for line := range bytes.Lines(unpacked(t, folder+"/export.jsonl")) {
-			must(t, batch.AddArchiveLine(line))
+			must(t, export.AddLine(&batch, line))
 		}
 		location := filepath.Join(t.TempDir(), "store.db")
 		filled(t, location, batch)
@@ -66,7 +67,7 @@ func TestFormat2OpensWhole(t *testing.T) {
 			acknowledgements, err := store.Acknowledgements(t.Context())
 			must(t, err)
 			same(t, []string{"20fc29ade28cbba1 oncall CHG-1234: planned"}, lists.Map(acknowledgements,
-				func(a audit.Acknowledgement) string { return a.ID + " " + a.By + " " + a.Reason }))
+				func(a model.Acknowledgement) string { return a.ID + " " + a.By + " " + a.Reason }))
 			same(t, []string{"rule", "probe-changed"},
 				table(t, location, "SELECT rule FROM aksdrift_findings WHERE id = '20fc29ade28cbba1'"))
 			same(t, []string{"object", "Service ingress/ingress-nginx"},
@@ -99,7 +100,7 @@ func TestMigratingKeepsUsersViewsAndGrants(t *testing.T) {
 	open(t, location, false) // A reader that may write migrates.
 	same(t, before, table(t, address.String(), "SELECT * FROM mine"))
 	same(t, []string{"count", "0"}, table(t, address.String(), "SELECT count(*) FROM aksdrift_findings"))
-	must(t, open(t, address.String(), false).Export(t.Context(), func(audit.Batch) error { return nil }))
+	must(t, open(t, address.String(), false).Export(t.Context(), func(model.Batch) error { return nil }))
 }
 
 func readWhole(t *testing.T, store *storage.Store, folder string) {
@@ -107,7 +108,7 @@ func readWhole(t *testing.T, store *storage.Store, folder string) {
 	must(t, err)
 	same(t, string(want), listEntries(t, store))
 
-	l := ledger.New(store)
+	l := audit.New(store)
 	living, err := l.Living(t.Context())
 	must(t, err)
 	states, err := store.States(t.Context(), living)
@@ -115,7 +116,7 @@ func readWhole(t *testing.T, store *storage.Store, folder string) {
 	same(t, 7, len(states))
 
 	var lines bytes.Buffer
-	must(t, store.Export(t.Context(), func(batch audit.Batch) error { return batch.WriteArchive(&lines) }))
+	must(t, store.Export(t.Context(), func(batch model.Batch) error { return export.Write(&lines, batch) }))
 	same(t, bytes.Count(unpacked(t, folder+"/export.jsonl"), []byte("\n")), bytes.Count(lines.Bytes(), []byte("\n")))
 
 	// This replays every history from where it was pruned.

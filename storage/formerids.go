@@ -5,11 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // keepFormerIDs points the IDs of stored entries that judging no longer gives to the entries that took their place.
-func (q *session) keepFormerIDs(vanished []string, entries []audit.Entry) {
+func (q *session) keepFormerIDs(vanished []string, entries []model.Entry) {
 	rows := newTable("former_ids", "id, entry_id")
 	rows.conflict = "(id) DO UPDATE SET entry_id = excluded.entry_id"
 	for ids := range slices.Chunk(vanished, idsPerQuery) {
@@ -25,9 +25,9 @@ func (q *session) keepFormerIDs(vanished []string, entries []audit.Entry) {
 
 // successor returns the ID of the entry that now holds a write's first row, or that tells of an observed change.
 // For example, a write was seen from 00:01, and its Started row of 23:58 comes late: it is now a write of 23:58.
-func successor(old audit.Entry, entries []audit.Entry) string {
-	if old.Kind != audit.KindObserved {
-		for _, e := range slices.Backward(between(entries, old.Time.Add(-audit.Reach), old.Time)) {
+func successor(old model.Entry, entries []model.Entry) string {
+	if old.Kind != model.KindObserved {
+		for _, e := range slices.Backward(between(entries, old.Time.Add(-model.Reach), old.Time)) {
 			if e.Correlation == old.Correlation && e.Verb() == old.Verb() && strings.EqualFold(e.Resource, old.Resource) {
 				return e.ID
 			}
@@ -35,7 +35,7 @@ func successor(old audit.Entry, entries []audit.Entry) string {
 		return ""
 	}
 	// A write that made the change began before it was seen, and its change record may be a little later.
-	for _, e := range slices.Backward(between(entries, old.Time.Add(-audit.Reach), old.Time.Add(5*time.Minute))) {
+	for _, e := range slices.Backward(between(entries, old.Time.Add(-model.Reach), old.Time.Add(5*time.Minute))) {
 		if len(old.Changes) == 0 && e.Verdict == old.Verdict || slices.ContainsFunc(old.Changes, madeBy(e)) {
 			return e.ID
 		}
@@ -43,29 +43,29 @@ func successor(old audit.Entry, entries []audit.Entry) string {
 	return ""
 }
 
-func madeBy(e audit.Entry) func(audit.Change) bool {
-	return func(old audit.Change) bool {
-		return slices.ContainsFunc(e.Changes, func(c audit.Change) bool { return c.Path == old.Path && c.After.Equal(old.After) })
+func madeBy(e model.Entry) func(model.Change) bool {
+	return func(old model.Change) bool {
+		return slices.ContainsFunc(e.Changes, func(c model.Change) bool { return c.Path == old.Path && c.After.Equal(old.After) })
 	}
 }
 
 // between returns the part of a list in time order from one time to another, both included.
-func between(entries []audit.Entry, from, to audit.Time) []audit.Entry {
-	position := func(t audit.Time) int {
-		i, _ := slices.BinarySearchFunc(entries, t, func(e audit.Entry, t audit.Time) int { return int(e.Time - t) })
+func between(entries []model.Entry, from, to model.Time) []model.Entry {
+	position := func(t model.Time) int {
+		i, _ := slices.BinarySearchFunc(entries, t, func(e model.Entry, t model.Time) int { return int(e.Time - t) })
 		return i
 	}
 	return entries[position(from):position(to+1)]
 }
 
-func (q *session) formerIDs() []audit.FormerID {
-	var all []audit.FormerID
-	var f audit.FormerID
+func (q *session) formerIDs() []model.FormerID {
+	var all []model.FormerID
+	var f model.FormerID
 	q.each("SELECT id, entry_id FROM former_ids ORDER BY id", nil, list(&f.ID, &f.Entry), func() { all = append(all, f) })
 	return all
 }
 
-func (q *session) addFormerIDs(ids []audit.FormerID) {
+func (q *session) addFormerIDs(ids []model.FormerID) {
 	rows := newTable("former_ids", "id, entry_id")
 	for _, f := range ids {
 		rows.add(clip(f.ID), clip(f.Entry))

@@ -3,10 +3,10 @@ package storage
 import (
 	"context"
 
-	"aksdrift/audit"
+	"aksdrift/audit/membership"
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
-	"aksdrift/internal/members"
+	"aksdrift/model"
 )
 
 // History describes what the store holds on one top-level resource.
@@ -24,13 +24,13 @@ type History struct {
 	Unjudged bool
 	// Rules is the version of the rules that judged it.
 	Rules int
-	// SealedUntil is the time before which it has been pruned, or 0.
-	SealedUntil audit.Time
+	// PrunedUntil is the time before which it has been pruned, or 0.
+	PrunedUntil model.Time
 }
 
 // Analyses returns the keys of the analyses that see the history, its own first. One that is not shown has none.
 func (h History) Analyses() []string {
-	return members.Membership{Cluster: h.Cluster, SharedWith: h.SharedWith}.Analyses(h.Key)
+	return membership.Membership{Cluster: h.Cluster, SharedWith: h.SharedWith}.Analyses(h.Key)
 }
 
 func keysOf(histories []History) []string {
@@ -43,14 +43,14 @@ func (s *Store) Histories(ctx context.Context) (histories []History, err error) 
 	return histories, err
 }
 
-func (q *session) histories(links []members.Link) []History {
+func (q *session) histories(links []membership.Link) []History {
 	var histories []History
 	var h History
 	q.each(`SELECT h.key, h.resource, h.pool, coalesce(length(s.latest), 0) > 0, h.gone = 1, h.dirty_from IS NOT NULL, h.rules,
 		h.sealed_until FROM histories h LEFT JOIN states s ON s.history_id = h.id ORDER BY h.key`, nil,
-		list(&h.Key, &h.Resource, &h.Pool, &h.Living, &h.Gone, &h.Unjudged, &h.Rules, &h.SealedUntil),
+		list(&h.Key, &h.Resource, &h.Pool, &h.Living, &h.Gone, &h.Unjudged, &h.Rules, &h.PrunedUntil),
 		func() { histories = append(histories, h) })
-	clusters := members.Resolve(keysOf(histories), links)
+	clusters := membership.Resolve(keysOf(histories), links)
 	for i := range histories {
 		m := clusters[histories[i].Key]
 		histories[i].Cluster, histories[i].SharedWith = m.Cluster, m.SharedWith
@@ -58,11 +58,11 @@ func (q *session) histories(links []members.Link) []History {
 	return histories
 }
 
-func (q *session) links() []members.Link {
-	var links []members.Link
-	var l members.Link
+func (q *session) links() []membership.Link {
+	var links []membership.Link
+	var l membership.Link
 	q.each("SELECT h.key, l.subject, l.target, l.tie FROM links l JOIN histories h ON h.id = l.history_id", nil,
-		list(&l.History, &l.Subject, &l.Target, &l.Tie), func() { links = append(links, l) })
+		list(&l.History, &l.Subject, &l.Target, &l.Basis), func() { links = append(links, l) })
 	return links
 }
 

@@ -8,10 +8,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"aksdrift/audit"
-	"aksdrift/internal/analysis"
-	"aksdrift/internal/analysis/findings"
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/analysis/findings"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // hitUse tells when a hit is read for a period that it is not in. Its numbers are stored.
@@ -33,8 +33,8 @@ const (
 )
 
 // summaryStamp is what a summary has for its finding_id, so that reports pass it over and an analysis knows if it holds.
-func (q *session) summaryStamp(acknowledgements []audit.Acknowledgement) string {
-	return fmt.Sprint("summary ", audit.Digest(string(q.encode(acknowledgements))))
+func (q *session) summaryStamp(acknowledgements []model.Acknowledgement) string {
+	return fmt.Sprint("summary ", model.Digest(string(q.encode(acknowledgements))))
 }
 
 // loadHits gives an analysis those that the last one left.

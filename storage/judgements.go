@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
-	"aksdrift/internal/analysis"
+	"aksdrift/audit/analysis"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 const entryColumns = "history_id, time, id, end_time, resource_id, operation_id, actor_id, suppressed_id, unknown_id, " +
@@ -18,13 +18,13 @@ const entryColumns = "history_id, time, id, end_time, resource_id, operation_id,
 // storedEntry identifies a row of entries, and tells by its digest whether judging again has altered it.
 type storedEntry struct {
 	time, digest int64
-	kind         audit.Kind
-	verdict      audit.Verdict
+	kind         model.Kind
+	verdict      model.Verdict
 }
 
 // replaceEntries makes a history's entries from a time on those given, and leaves alone the ones that are as stored.
 // It returns the time from which the analysis is out of date, or End.
-func (q *session) replaceEntries(r *Replay, from audit.Time, entries []audit.Entry) (changedFrom audit.Time) {
+func (q *session) replaceEntries(r *Replay, from model.Time, entries []model.Entry) (changedFrom model.Time) {
 	history := historyID(r.Key)
 	stale := map[string]storedEntry{}
 	var id string
@@ -43,7 +43,7 @@ func (q *session) replaceEntries(r *Replay, from audit.Time, entries []audit.Ent
 		switch {
 		case !rows.addUnless(e, stale[e.ID].digest):
 			delete(stale, e.ID)
-		case e.Verdict == audit.Baseline && (arm.Type(r.Key) == arm.TypeCluster || i > 0 || !r.rebuild):
+		case e.Verdict == model.Baseline && (arm.Type(r.Key) == arm.TypeCluster || i > 0 || !r.rebuild):
 			changedFrom = Beginning // A first state tells what its paths held at all earlier times.
 		default:
 			changedFrom = min(changedFrom, analysis.Reach(e.Time, e.Kind, e.Verdict))
@@ -53,7 +53,7 @@ func (q *session) replaceEntries(r *Replay, from audit.Time, entries []audit.Ent
 	vanished := lists.Filter(lists.SortedKeys(stale), func(id string) bool { return !present[id] })
 	q.keepFormerIDs(vanished, entries)
 	for _, old := range stale {
-		changedFrom = min(changedFrom, analysis.Reach(audit.Time(old.time), old.kind, old.verdict))
+		changedFrom = min(changedFrom, analysis.Reach(model.Time(old.time), old.kind, old.verdict))
 	}
 	q.deleteEntries(history, stale)
 	q.insert(rows.texts.rows, rows.actors, rows.templates, rows.entries, rows.changes)
@@ -83,12 +83,12 @@ type entryRows struct {
 	texts                               *interner
 	actors, templates, entries, changes *table
 	templateIDs                         map[[3]string]int64
-	actorIDs                            map[audit.Actor]int64
+	actorIDs                            map[model.Actor]int64
 }
 
 func (q *session) newEntryRows(history int64) *entryRows {
 	return &entryRows{
-		history: history, texts: q.interner(), actorIDs: map[audit.Actor]int64{}, templateIDs: map[[3]string]int64{},
+		history: history, texts: q.interner(), actorIDs: map[model.Actor]int64{}, templateIDs: map[[3]string]int64{},
 		templates: newTable("change_templates", "id, path, before_value, after_value"),
 		actors:    newTable("actors", "id, actor, name, kind, app_id"),
 		entries:   newTable("entries", entryColumns+", cause, digest"),
@@ -97,11 +97,11 @@ func (q *session) newEntryRows(history int64) *entryRows {
 }
 
 // addUnless adds an entry, unless it has the digest given. It reports whether it did.
-func (r *entryRows) addUnless(e audit.Entry, storedDigest int64) bool {
+func (r *entryRows) addUnless(e model.Entry, storedDigest int64) bool {
 	row := list(r.history, int64(e.Time), e.ID, int64(e.End), r.texts.text(e.Resource), r.texts.text(e.Operation), r.actor(e.Actor),
 		r.texts.reasons(e.Suppressed), r.texts.reasons(e.Unknown), string(e.Kind), string(e.Verdict), e.Reason, e.APIVersion,
 		e.Correlation, e.Error, e.Message, strings.Join(e.Candidates, " "), e.CallerAddress, e.Detail,
-		pack([]byte(e.LastState.String())), e.Cause())
+		pack([]byte(e.LastState.String())), e.NoOpReason())
 	var changes []any
 	for i, c := range e.Changes {
 		template, path, before, after := r.changeTexts(c)
@@ -117,17 +117,17 @@ func (r *entryRows) addUnless(e audit.Entry, storedDigest int64) bool {
 	return true
 }
 
-func (r *entryRows) actor(a audit.Actor) int64 {
+func (r *entryRows) actor(a model.Actor) int64 {
 	id, ok := r.actorIDs[a]
 	if !ok {
 		id = actorID(a)
 		r.actorIDs[a] = id
-		r.actors.add(id, a.ID, a.Name, string(cmp.Or(a.Kind, audit.ActorUnknown)), a.AppID)
+		r.actors.add(id, a.ID, a.Name, string(cmp.Or(a.Kind, model.ActorUnknown)), a.AppID)
 	}
 	return id
 }
 
-func actorID(a audit.Actor) int64 { return audit.Digest(a.ID, a.Name, string(a.Kind), a.AppID) }
+func actorID(a model.Actor) int64 { return model.Digest(a.ID, a.Name, string(a.Kind), a.AppID) }
 
 // digestOf hashes the values of rows.
 func digestOf(rows ...[]any) int64 {
@@ -142,5 +142,5 @@ func digestOf(rows ...[]any) int64 {
 			text = appendText(text, value)
 		}
 	}
-	return audit.Digest(string(text))
+	return model.Digest(string(text))
 }

@@ -3,32 +3,32 @@ package storage
 import (
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Most resources are read run after run, and show the same. Such a read is stored, and its history is not judged for it.
 
-// lastRead is a history's audit.Judgement.LastRead. The zero value stands for none.
+// lastRead is a history's judge.Judgement.LastRead. The zero value stands for none.
 type lastRead struct {
 	digest int64
-	time   audit.Time
+	time   model.Time
 }
 
 // longestUnjudged keeps the checkpoints of an idle resource moving, so that its next change has few reads to replay.
 const longestUnjudged = 24 * time.Hour
 
-func (l lastRead) repeatedBy(s audit.Snapshot, read audit.Read) bool {
+func (l lastRead) repeatedBy(s model.Snapshot, read model.Read) bool {
 	return l.digest != 0 && read.Body != nil && s.Time >= l.time && s.Time.Sub(l.time) < longestUnjudged &&
 		l.digest == readDigest(s.APIVersion, read)
 }
 
-func readDigest(apiVersion string, read audit.Read) int64 {
-	return audit.Digest(apiVersion, read.Resource, string(read.Body.Key[:]))
+func readDigest(apiVersion string, read model.Read) int64 {
+	return model.Digest(apiVersion, read.Resource, string(read.Body.Key[:]))
 }
 
 // lastReads returns those of the judged histories that some snapshots show.
-func (a *adder) lastReads(snapshots []audit.Snapshot) map[int64]lastRead {
+func (a *adder) lastReads(snapshots []model.Snapshot) map[int64]lastRead {
 	shown := map[int64]bool{}
 	for _, s := range snapshots {
 		for _, read := range s.Reads {
@@ -45,6 +45,6 @@ func (a *adder) lastReads(snapshots []audit.Snapshot) map[int64]lastRead {
 	a.q.each(`UPDATE histories SET revision = revision + 1
 		WHERE last_read <> 0 AND dirty_from IS NULL AND rules = $1 AND last_read_time >= sealed_until
 		AND id IN (`+numbers(lists.SortedKeys(shown))+") RETURNING id, last_read, last_read_time",
-		list(audit.Rules), list(&id, &last.digest, &last.time), func() { found[id] = last })
+		list(model.Rules), list(&id, &last.digest, &last.time), func() { found[id] = last })
 	return found
 }

@@ -18,7 +18,8 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/collector"
-	"aksdrift/internal/ledger"
+	"aksdrift/collector/export"
+	"aksdrift/model"
 	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 )
@@ -84,8 +85,8 @@ func leakyStore(t *testing.T, location string) string {
 func traces(t *testing.T) [][]byte {
 	all := [][]byte{[]byte("LEAK")}
 	for line := range bytes.Lines(unpacked(t, "format1-secrets/export.jsonl")) {
-		var read audit.Batch
-		must(t, read.AddArchiveLine(line))
+		var read model.Batch
+		must(t, export.AddLine(&read, line))
 		for _, body := range read.Bodies {
 			all = append(all, body.Key[:], hex.AppendEncode(nil, body.Key[:]))
 		}
@@ -126,9 +127,9 @@ func tablesWithTraces(t *testing.T, location string, tables ...string) (found []
 func checkClean(t *testing.T, location string) {
 	t.Helper()
 	same(t, nil, tablesWithTraces(t, location, append(format1Tables, "record_blocks", "dictionaries", "change_templates")...))
-	var export bytes.Buffer // It also shows what is packed with a dictionary.
-	must(t, open(t, location, false).Export(t.Context(), func(batch audit.Batch) error { return batch.WriteArchive(&export) }))
-	same(t, false, bytes.Contains(export.Bytes(), []byte("LEAK")))
+	var exported bytes.Buffer // It also shows what is packed with a dictionary.
+	must(t, open(t, location, false).Export(t.Context(), func(batch model.Batch) error { return export.Write(&exported, batch) }))
+	same(t, false, bytes.Contains(exported.Bytes(), []byte("LEAK")))
 	for _, name := range []string{location, location + "-wal"} {
 		content, _ := os.ReadFile(name) // Postgres has neither.
 		for _, trace := range traces(t) {
@@ -142,7 +143,7 @@ func checkClean(t *testing.T, location string) {
 // checkWhole judges a masked store, and looks for what its secrets stood beside.
 func checkWhole(t *testing.T, store *storage.Store) {
 	t.Helper()
-	l := ledger.New(store)
+	l := audit.New(store)
 	_, err := l.Judge(t.Context())
 	must(t, err)
 	same(t, 0, l.MissingBodies())
@@ -205,7 +206,7 @@ func TestImportingAnOldExportMasksItInAnyOrder(t *testing.T) {
 		location := filepath.Join(t.TempDir(), "store.db")
 		store := open(t, location, true)
 		options := collector.ImportOptions{Stdin: bytes.NewReader(slices.Concat(lines...))}
-		_, err := collector.Import(t.Context(), []string{"-"}, options, ledger.New(store).Add)
+		_, err := collector.Import(t.Context(), []string{"-"}, options, audit.New(store).Add)
 		must(t, err)
 		checkWhole(t, store)
 		checkClean(t, location)

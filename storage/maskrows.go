@@ -4,26 +4,26 @@ import (
 	"bytes"
 	"slices"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
-	"aksdrift/internal/remask"
+	"aksdrift/model"
+	"aksdrift/model/masking"
 )
 
 // rowMasker rewrites the rows of a format 1 store that hold a secret, or a hash of one.
 type rowMasker struct {
 	q       *session
-	masker  *remask.Masker
+	masker  *masking.Masker
 	changed bool
 }
 
 // maskEverything reports whether it found anything to mask.
 func (q *session) maskEverything() bool {
-	m := &rowMasker{q: q, masker: remask.New()}
+	m := &rowMasker{q: q, masker: masking.New()}
 	m.bodies()
 	m.listings()
 	for _, history := range q.ids("SELECT id FROM histories") {
 		m.evidence(history)
-		m.seals(history)
+		m.prunedPast(history)
 		m.state(history)
 		m.errors(history)
 		m.changes(history)
@@ -64,11 +64,11 @@ func (m *rowMasker) listings() {
 	q := m.q
 	newIDs := map[int64]int64{}
 	for _, id := range q.ids("SELECT id FROM listings") {
-		members := q.listing(id).members()
+		members := q.listing(id).reads()
 		changed := false
 		for i, old := range members {
 			if body := named(old.body()); m.masker.Reference(body) {
-				members[i] = newMember(old.history(), old.resource(), body.Key[:])
+				members[i] = newListedRead(old.history(), old.resource(), body.Key[:])
 				changed = true
 			}
 		}
@@ -76,7 +76,7 @@ func (m *rowMasker) listings() {
 			continue
 		}
 		masked := newListing(members)
-		newIDs[id] = audit.Digest(string(masked))
+		newIDs[id] = model.Digest(string(masked))
 		row := newTable("listings", "id, codec, members")
 		row.add(newIDs[id], codec, pack(masked))
 		q.insert(row)
@@ -125,11 +125,11 @@ func maskEach[T any](items []T, mask func(*T) bool) (changed bool) {
 	return changed
 }
 
-func (m *rowMasker) seals(history int64) {
-	seals := m.q.seals("history_id = $1", history)
-	if m.note(maskEach(seals, m.masker.Seal)) {
+func (m *rowMasker) prunedPast(history int64) {
+	seals := m.q.prunedPast("history_id = $1", history)
+	if m.note(maskEach(seals, m.masker.PrunedPast)) {
 		m.q.exec("DELETE FROM seals WHERE history_id = $1", history)
-		m.q.addSeals(seals)
+		m.q.addPruned(seals)
 	}
 }
 
@@ -153,7 +153,7 @@ func (m *rowMasker) errors(history int64) {
 	texts := make([]string, 2)
 	m.q.each("SELECT time, id, error, message FROM entries WHERE history_id = $1 AND (error <> '' OR message <> '')",
 		list(history), list(&time, &id, &texts[0], &texts[1]), func() {
-			if m.note(maskEach(texts, remask.Text)) {
+			if m.note(maskEach(texts, masking.Text)) {
 				rows.add(history, time, id, texts[0], texts[1])
 			}
 		})
@@ -168,10 +168,10 @@ func (m *rowMasker) changes(history int64) {
 	var before, after []byte
 	q.each("SELECT time, entry_id, position, path, before_value, after_value FROM changes WHERE history_id = $1",
 		list(history), list(&time, &entry, &position, &path, &before, &after), func() {
-			c := audit.Change{Path: diffing.Path(path)}
+			c := model.Change{Path: diffing.Path(path)}
 			q.decode(before, &c.Before)
 			q.decode(after, &c.After)
-			if m.note(remask.Change(&c)) {
+			if m.note(masking.Change(&c)) {
 				rows.add(history, time, entry, position, string(c.Path), c.Before.String(), c.After.String())
 			}
 		})
@@ -187,7 +187,7 @@ func (m *rowMasker) reasons() {
 	q.each(`SELECT id, text FROM texts WHERE text LIKE '[{%'`, nil, list(&id, &text), func() {
 		var reasons []diffing.Reason
 		q.decode(text, &reasons)
-		if m.note(remask.Reasons(reasons)) {
+		if m.note(masking.Reasons(reasons)) {
 			masked[id] = reasons
 		}
 	})

@@ -7,36 +7,37 @@ import (
 	"time"
 
 	"aksdrift/audit"
-	"aksdrift/internal/ledger"
+	"aksdrift/collector/export"
+	"aksdrift/model"
 	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
 )
 
 // splitExport returns the export of a week with two changes, as its bodies and the rest, and the entries that it gives.
-func splitExport(t *testing.T, location string) (bodies, rest audit.Batch, entries string) {
+func splitExport(t *testing.T, location string) (bodies, rest model.Batch, entries string) {
 	var l scenario.Log
 	for day, owner := range []string{"ann", "bob", "cy"} {
 		l.Write(time.Duration(day)*72*time.Hour, scenario.Write{Resource: scenario.Cluster,
 			Response: scenario.Shop{Owner: owner}.JSON(scenario.Cluster)})
 	}
 	store, _ := filled(t, location, l.Batch)
-	var export bytes.Buffer
-	must(t, store.Export(t.Context(), func(batch audit.Batch) error { return batch.WriteArchive(&export) }))
-	for line := range bytes.Lines(export.Bytes()) {
-		must(t, rest.AddArchiveLine(line))
+	var exported bytes.Buffer
+	must(t, store.Export(t.Context(), func(batch model.Batch) error { return export.Write(&exported, batch) }))
+	for line := range bytes.Lines(exported.Bytes()) {
+		must(t, export.AddLine(&rest, line))
 	}
 	bodies.Bodies, rest.Bodies = rest.Bodies, nil
 	return bodies, rest, listEntries(t, store)
 }
 
 // importAndPrune returns how many bodies were missing.
-func importAndPrune(t *testing.T, store *storage.Store, batch audit.Batch, pruneBefore audit.Time) int {
-	l := ledger.New(store)
+func importAndPrune(t *testing.T, store *storage.Store, batch model.Batch, pruneBefore model.Time) int {
+	l := audit.New(store)
 	must(t, l.Add(t.Context(), batch))
 	_, err := l.Judge(t.Context())
 	must(t, err)
-	_, err = l.Prune(t.Context(), pruneBefore, ledger.PruneOptions{})
+	_, err = l.Prune(t.Context(), pruneBefore, audit.PruneOptions{})
 	must(t, err)
 	return l.MissingBodies()
 }
@@ -78,7 +79,7 @@ func TestAnExportsBodiesGoWithTheirRowsOnceAllOfItHasCome(t *testing.T) {
 		bodies, rest, _ := splitExport(t, newStore())
 		afterAll := scenario.Start.Add(30 * 24 * time.Hour)
 		stored := func(store *storage.Store) (count int) {
-			must(t, store.Export(t.Context(), func(batch audit.Batch) error {
+			must(t, store.Export(t.Context(), func(batch model.Batch) error {
 				count += len(batch.Bodies)
 				return nil
 			}))
@@ -86,7 +87,7 @@ func TestAnExportsBodiesGoWithTheirRowsOnceAllOfItHasCome(t *testing.T) {
 		}
 		store := open(t, newStore(), true)
 		firstWrite := len(rest.Events) / 3
-		importAndPrune(t, store, audit.Batch{Bodies: bodies.Bodies, Events: rest.Events[:firstWrite]}, scenario.Start.Add(48*time.Hour))
+		importAndPrune(t, store, model.Batch{Bodies: bodies.Bodies, Events: rest.Events[:firstWrite]}, scenario.Start.Add(48*time.Hour))
 		same(t, 3, stored(store))
 
 		store = open(t, newStore(), true)

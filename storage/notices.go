@@ -3,22 +3,22 @@ package storage
 import (
 	"context"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // primed is the key of a notice that PassOver stores, so that a store with no findings is told from a new one.
 const primed = ""
 
-func (q *session) notices() []audit.Notice {
-	var all []audit.Notice
-	var n audit.Notice
+func (q *session) notices() []model.Notice {
+	var all []model.Notice
+	var n model.Notice
 	q.each("SELECT finding_id, time, data FROM notices WHERE claimed_until = 0 ORDER BY finding_id",
 		nil, list(&n.Key, &n.Time, &n.Data),
 		func() { all = append(all, n) })
 	return all
 }
 
-func (q *session) addNotices(notices []audit.Notice) {
+func (q *session) addNotices(notices []model.Notice) {
 	rows := newTable("notices", "finding_id, time, data")
 	for _, n := range notices {
 		rows.add(clip(n.Key), int64(n.Time), n.Data)
@@ -28,21 +28,21 @@ func (q *session) addNotices(notices []audit.Notice) {
 
 // Notices is what has been posted, or passed over, by key.
 type Notices struct {
-	ByKey map[string]audit.Notice
+	ByKey map[string]model.Notice
 	// OldUntil is the time up to which findings are no news and have yet to be passed over: End in a store that has
 	// never notified, the time of the last entry after the rules have changed, and else Beginning.
-	OldUntil audit.Time
+	OldUntil model.Time
 }
 
 // Notices returns all but those that are being posted.
 func (s *Store) Notices(ctx context.Context) (all Notices, err error) {
 	err = s.read(ctx, func(q *session) {
-		all = Notices{ByKey: map[string]audit.Notice{}, OldUntil: Beginning}
+		all = Notices{ByKey: map[string]model.Notice{}, OldUntil: Beginning}
 		for _, n := range q.notices() {
 			all.ByKey[n.Key] = n
 		}
 		if until, set := q.setting(settingOldUntil); set {
-			all.OldUntil = audit.Time(until)
+			all.OldUntil = model.Time(until)
 		}
 		if _, ever := all.ByKey[primed]; !ever {
 			all.OldUntil = End
@@ -52,16 +52,16 @@ func (s *Store) Notices(ctx context.Context) (all Notices, err error) {
 }
 
 // PassOver records the findings up to Notices.OldUntil as if they had been posted. Whatever comes next is news.
-func (s *Store) PassOver(ctx context.Context, old []audit.Notice) error {
+func (s *Store) PassOver(ctx context.Context, old []model.Notice) error {
 	return s.write(ctx, func(q *session) {
-		q.saveNotices(append(old, audit.Notice{Key: primed}))
+		q.saveNotices(append(old, model.Notice{Key: primed}))
 		q.exec("DELETE FROM settings WHERE name = $1", settingOldUntil)
 	})
 }
 
 // ClaimNotices reserves for a while the right to post some findings, and returns the keys of those that nobody has posted
 // or is posting. Each notice has the time at which its finding was first seen: a post from before that was of an earlier one.
-func (s *Store) ClaimNotices(ctx context.Context, wanted []audit.Notice, now, until audit.Time) (claimed []string, err error) {
+func (s *Store) ClaimNotices(ctx context.Context, wanted []model.Notice, now, until model.Time) (claimed []string, err error) {
 	err = s.write(ctx, func(q *session) {
 		claimed = nil
 		for _, n := range wanted {
@@ -86,11 +86,11 @@ func (s *Store) ReleaseNotices(ctx context.Context, keys []string) error {
 }
 
 // SaveNotices records what has been posted.
-func (s *Store) SaveNotices(ctx context.Context, notices []audit.Notice) error {
+func (s *Store) SaveNotices(ctx context.Context, notices []model.Notice) error {
 	return s.write(ctx, func(q *session) { q.saveNotices(notices) })
 }
 
-func (q *session) saveNotices(notices []audit.Notice) {
+func (q *session) saveNotices(notices []model.Notice) {
 	rows := newTable("notices", "finding_id, time, data")
 	rows.conflict = "(finding_id) DO UPDATE SET time = excluded.time, data = excluded.data, claimed_until = 0"
 	for _, n := range notices {

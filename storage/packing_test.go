@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
 )
@@ -19,17 +19,17 @@ func TestRecordsComeBackWholeAndOnceFromTheirBlocks(t *testing.T) {
 			l.Record(at, scenario.Cluster, fmt.Sprint("write-", i), "tags.a", "", "b", "tags.c", "d\x00", "")
 		}
 		l.Records[0].Edits = []diffing.Edit{{Path: "tags.long", Previous: new(""), Truncated: true}}
-		l.Records[0].Caller = audit.Caller{ID: "a", AppID: "b", Type: "app", Identity: "c", Client: "d"}
+		l.Records[0].Caller = model.Caller{ID: "a", AppID: "b", Type: "app", Identity: "c", Client: "d"}
 		location := newStore()
-		filled(t, location, audit.Batch{Records: l.Records[:4]})
+		filled(t, location, model.Batch{Records: l.Records[:4]})
 		// The same again, now with what an older aksdrift did not keep.
 		l.Records[3].PreviousSnapshot, l.Records[3].NewSnapshot = "before", "after"
 		store, _ := filled(t, location, l.Batch)
 
-		all, err := store.Evidence(t.Context(), audit.HistoryOf(scenario.Cluster), always.Period)
+		all, err := store.Evidence(t.Context(), model.HistoryOf(scenario.Cluster), always.Period)
 		must(t, err)
 		same(t, l.Records, all.Records)
-		some, err := store.Evidence(t.Context(), audit.HistoryOf(scenario.Cluster), hours(1, 5))
+		some, err := store.Evidence(t.Context(), model.HistoryOf(scenario.Cluster), hours(1, 5))
 		must(t, err)
 		same(t, l.Records[1:3], some.Records)
 	})

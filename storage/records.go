@@ -8,29 +8,28 @@ import (
 	"slices"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // A history's change records are stored in blocks, one for each six hours. Successive records repeat nearly all of each
 // other's paths and IDs, so that a block takes a twentieth of the room of its records one by one.
 const blockSpan = 6 * time.Hour
 
-func blockStart(t audit.Time) audit.Time { return audit.TimeOf(t.UTC().Truncate(blockSpan)) }
+func blockStart(t model.Time) model.Time { return model.TimeOf(t.UTC().Truncate(blockSpan)) }
 
 type blockKey struct {
 	history int64
-	start   audit.Time
+	start   model.Time
 }
 
 // packedRecord is a record as a block holds it. Adding to a block need not decode the records that are there.
 type packedRecord struct {
-	time audit.Time
+	time model.Time
 	data []byte
 }
 
-func (a *adder) addRecords(records []audit.Record) {
+func (a *adder) addRecords(records []model.Record) {
 	blocks := map[blockKey][]packedRecord{}
 	for i := range records {
 		r := &records[i]
@@ -46,7 +45,7 @@ func (q *session) addToBlocks(blocks map[blockKey][]packedRecord) {
 	rows := newTable("record_blocks", "history_id, start_time, codec, data")
 	rows.conflict = "(history_id, start_time) DO UPDATE SET codec = excluded.codec, data = excluded.data"
 	for key, added := range blocks {
-		stored := q.packedRecords(key.history, audit.Interval{From: key.start, To: key.start.Add(blockSpan) - 1})
+		stored := q.packedRecords(key.history, model.Interval{From: key.start, To: key.start.Add(blockSpan) - 1})
 		all := q.distinctRecords(slices.Concat(stored, added))
 		if slices.EqualFunc(all, stored, func(a, b packedRecord) bool { return bytes.Equal(a.data, b.data) }) {
 			continue
@@ -60,9 +59,9 @@ func (q *session) addToBlocks(blocks map[blockKey][]packedRecord) {
 	q.insert(rows)
 }
 
-func (q *session) deleteRecordsBefore(history int64, t audit.Time) {
+func (q *session) deleteRecordsBefore(history int64, t model.Time) {
 	start := blockStart(t)
-	later := q.packedRecords(history, audit.Interval{From: t, To: start.Add(blockSpan) - 1})
+	later := q.packedRecords(history, model.Interval{From: t, To: start.Add(blockSpan) - 1})
 	q.exec("DELETE FROM record_blocks WHERE history_id = $1 AND start_time <= $2", history, int64(start))
 	q.addToBlocks(map[blockKey][]packedRecord{{history, start}: later})
 }
@@ -90,9 +89,9 @@ func (q *session) distinctRecords(records []packedRecord) []packedRecord {
 
 var errDamagedBlock = errors.New("a block of change records is damaged")
 
-func (q *session) packedRecords(history int64, period audit.Interval) []packedRecord {
+func (q *session) packedRecords(history int64, period model.Interval) []packedRecord {
 	var records []packedRecord
-	var start audit.Time
+	var start model.Time
 	var name string
 	var data []byte
 	q.each("SELECT start_time, codec, data FROM record_blocks WHERE history_id = $1 AND start_time > $2 "+
@@ -100,7 +99,7 @@ func (q *session) packedRecords(history int64, period audit.Interval) []packedRe
 		list(history, int64(period.From.Add(-blockSpan)), int64(period.To)), list(&start, &name, &data), func() {
 			block := &fieldReader{rest: q.unpack(name, data)}
 			for len(block.rest) > 0 {
-				r := packedRecord{time: start + audit.Time(block.number())}
+				r := packedRecord{time: start + model.Time(block.number())}
 				r.data = block.bytes()
 				if r.time >= period.From && r.time <= period.To {
 					records = append(records, r)
@@ -112,8 +111,8 @@ func (q *session) packedRecords(history int64, period audit.Interval) []packedRe
 }
 
 // records returns a history's change records of a period, in time order.
-func (q *session) records(history int64, period audit.Interval) []audit.Record {
-	var records []audit.Record
+func (q *session) records(history int64, period model.Interval) []model.Record {
+	var records []model.Record
 	for _, packed := range q.packedRecords(history, period) {
 		records = append(records, q.unpackRecord(packed))
 	}
@@ -121,7 +120,7 @@ func (q *session) records(history int64, period audit.Interval) []audit.Record {
 }
 
 // textsOf lists a record's texts in the order in which they are stored.
-func textsOf(r *audit.Record) []*string {
+func textsOf(r *model.Record) []*string {
 	c := &r.Caller
 	return []*string{
 		&r.Resource, (*string)(&r.Type), &c.ID, &c.AppID, &c.Type, &c.Identity, &c.Client,
@@ -136,10 +135,10 @@ const (
 	isTruncated
 )
 
-func packRecord(r *audit.Record) packedRecord {
+func packRecord(r *model.Record) packedRecord {
 	var data []byte
 	for _, text := range textsOf(r) {
-		data = appendText(data, storable.Text(*text))
+		data = appendText(data, model.ValidText(*text))
 	}
 	for _, edit := range r.Edits {
 		has := hasPrevious*flag(edit.Previous != nil) | hasNew*flag(edit.New != nil) | isTruncated*flag(edit.Truncated)
@@ -153,8 +152,8 @@ func packRecord(r *audit.Record) packedRecord {
 	return packedRecord{r.Time, data}
 }
 
-func (q *session) unpackRecord(packed packedRecord) audit.Record {
-	r, fields := audit.Record{Time: packed.time}, &fieldReader{rest: packed.data}
+func (q *session) unpackRecord(packed packedRecord) model.Record {
+	r, fields := model.Record{Time: packed.time}, &fieldReader{rest: packed.data}
 	for _, text := range textsOf(&r) {
 		*text = string(fields.bytes())
 	}
@@ -205,14 +204,14 @@ func (r *fieldReader) bytes() []byte {
 }
 
 // format1Records returns the records that format 1 kept one in each row.
-func (q *session) format1Records(history int64) []audit.Record {
-	var records []audit.Record
-	var r audit.Record
+func (q *session) format1Records(history int64) []model.Record {
+	var records []model.Record
+	var r model.Record
 	var caller, edits []byte
 	q.each(`SELECT r.time, resource.text, caller.text, r.type, r.correlation, r.edits FROM records r
 		JOIN texts resource ON resource.id = r.resource_id JOIN texts caller ON caller.id = r.caller_id WHERE r.history_id = $1`,
 		list(history), list(&r.Time, &r.Resource, &caller, &r.Type, &r.Correlation, &edits), func() {
-			r.Caller, r.Edits = audit.Caller{}, nil
+			r.Caller, r.Edits = model.Caller{}, nil
 			q.decode(caller, &r.Caller)
 			q.decode(edits, &r.Edits)
 			records = append(records, r)

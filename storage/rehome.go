@@ -1,6 +1,6 @@
 package storage
 
-import "aksdrift/audit"
+import "aksdrift/model"
 
 // rehome moves each row of a history that older rules judged to the history that it belongs to now. Once role
 // assignments were filed under their scope, for one; left there, the deletion of one would read as its cluster's.
@@ -14,17 +14,17 @@ func (q *session) rehome() {
 	q.each(`SELECT h.id, t.id, h.key, t.text
 		FROM (SELECT DISTINCT history_id, resource_id FROM events WHERE history_id IN (SELECT id FROM histories WHERE rules < $1)) e
 		JOIN histories h ON h.id = e.history_id JOIN texts t ON t.id = e.resource_id`,
-		list(audit.Rules), list(&f.history, &f.resourceID, &f.key, &f.resource), func() {
-			if audit.HistoryOf(f.resource) != f.key {
+		list(model.Rules), list(&f.history, &f.resourceID, &f.key, &f.resource), func() {
+			if model.HistoryOf(f.resource) != f.key {
 				misfiled = append(misfiled, f)
 			}
 		})
-	homes := &adder{q: q, ids: map[string]int64{}, marks: map[int64]*mark{}, sealedUntil: q.horizons()}
+	homes := &adder{q: q, ids: map[string]int64{}, marks: map[int64]*mark{}, prunedUntil: q.prunedUntil()}
 	for _, f := range misfiled {
 		home, _ := homes.admit(f.resource, End)
 		homes.marks[home].from = Beginning
 		// A row from before its new home was pruned would never be judged there, so it stays.
-		args := list(f.history, f.resourceID, int64(homes.sealedUntil[home]), home)
+		args := list(f.history, f.resourceID, int64(homes.prunedUntil[home]), home)
 		const moving = " WHERE history_id = $1 AND resource_id = $2 AND time >= $3"
 		q.exec("DELETE FROM events"+moving+
 			" AND EXISTS (SELECT 1 FROM events e WHERE e.history_id = $4 AND e.time = events.time AND e.digest = events.digest)", args...)

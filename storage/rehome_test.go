@@ -9,7 +9,7 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/ledger"
+	"aksdrift/model"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
 )
@@ -28,25 +28,25 @@ func execute(t *testing.T, location, statements string) {
 
 func TestRowsThatOlderRulesFiledElsewhereMove(t *testing.T) {
 	const role = scenario.Cluster + "/providers/Microsoft.Authorization/roleAssignments/r"
-	row := func(resource, operation string, after time.Duration) audit.Event {
-		return audit.Event{Time: scenario.Start.Add(after), Resource: resource, Operation: operation, Status: audit.Succeeded}
+	row := func(resource, operation string, after time.Duration) model.Event {
+		return model.Event{Time: scenario.Start.Add(after), Resource: resource, Operation: operation, Status: model.Succeeded}
 	}
-	rows := []audit.Event{
+	rows := []model.Event{
 		row(scenario.Cluster, arm.TypeCluster+"/write", 0),
 		row(role, arm.TypeRoleAssignment+"/write", time.Hour),
 		row(role, arm.TypeRoleAssignment+"/delete", 2*time.Hour),
 	}
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
 		location := newStore()
-		store, want := filled(t, location, audit.Batch{Events: rows})
-		cluster := audit.Digest(audit.HistoryOf(scenario.Cluster))
+		store, want := filled(t, location, model.Batch{Events: rows})
+		cluster := model.Digest(model.HistoryOf(scenario.Cluster))
 		execute(t, location, fmt.Sprintf(`UPDATE events SET history_id = %[1]d; UPDATE entries SET history_id = %[1]d;
 			DELETE FROM links WHERE history_id <> %[1]d; DELETE FROM states WHERE history_id <> %[1]d;
 			DELETE FROM histories WHERE id <> %[1]d; UPDATE histories SET rules = 1`, cluster))
 
 		// A collection stores one of the rows again before it judges.
-		l := ledger.New(store)
-		must(t, l.Add(t.Context(), audit.Batch{Events: rows[1:2]}))
+		l := audit.New(store)
+		must(t, l.Add(t.Context(), model.Batch{Events: rows[1:2]}))
 		_, err := l.Judge(t.Context())
 		must(t, err)
 

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // ErrStale tells that a history changed between being loaded and being saved, so that it must be loaded again.
@@ -16,9 +16,9 @@ var ErrNewerRules = errors.New("it was judged by a newer aksdrift")
 
 // Replay is a history's evidence from a point at which judging can begin.
 type Replay struct {
-	audit.History
+	model.Evidence
 	// From is the time of the checkpoint or seal that it begins at, or else Beginning.
-	From audit.Time
+	From model.Time
 
 	revision int64
 	rules    int
@@ -33,7 +33,7 @@ type Replay struct {
 }
 
 type storedCheckpoint struct {
-	time audit.Time
+	time model.Time
 	data []byte
 }
 
@@ -43,7 +43,7 @@ func (s *Store) LoadChanged(ctx context.Context, key string) (*Replay, error) {
 }
 
 // LoadRecent is LoadChanged from the recent checkpoint, where there is one before the new evidence. Judging the result may
-// fail with audit.ErrReachesBack.
+// fail with judge.ErrReachesBack.
 func (s *Store) LoadRecent(ctx context.Context, key string) (*Replay, error) {
 	return s.loadChanged(ctx, key, true)
 }
@@ -52,7 +52,7 @@ func (s *Store) loadChanged(ctx context.Context, key string, recent bool) (r *Re
 	err = s.read(ctx, func(q *session) {
 		r = nil
 		if row := q.historyRow(key); row.dirty {
-			r = q.replay(row, audit.Interval{From: End, To: End}, recent)
+			r = q.replay(row, model.Interval{From: End, To: End}, recent)
 		}
 	})
 	return r, err
@@ -60,37 +60,37 @@ func (s *Store) loadChanged(ctx context.Context, key string, recent bool) (r *Re
 
 // Load returns a history from the last checkpoint or seal at or before period.From, up to period.To. Where the
 // seal is later than that, it begins at the seal.
-func (s *Store) Load(ctx context.Context, key string, period audit.Interval) (r *Replay, err error) {
+func (s *Store) Load(ctx context.Context, key string, period model.Interval) (r *Replay, err error) {
 	err = s.read(ctx, func(q *session) { r = q.replay(q.historyRow(key), period, false) })
 	return r, err
 }
 
 // historyRow is what the table histories tells of where a replay can begin. Without new evidence, dirtyFrom is End.
 type historyRow struct {
-	key                              string
-	revision                         int64
-	rules                            int
-	dirty                            bool
-	daily, recent, sealed, dirtyFrom audit.Time
+	key                                   string
+	revision                              int64
+	rules                                 int
+	dirty                                 bool
+	daily, recent, prunedUntil, dirtyFrom model.Time
 }
 
 func (q *session) historyRow(key string) historyRow {
 	h := historyRow{key: key, dirtyFrom: End}
 	q.one(`SELECT revision, rules, checkpoint_time, recent_checkpoint_time, sealed_until, dirty_from IS NOT NULL,
 		coalesce(dirty_from, $2) FROM histories WHERE id = $1`,
-		list(historyID(key), int64(End)), &h.revision, &h.rules, &h.daily, &h.recent, &h.sealed, &h.dirty, &h.dirtyFrom)
+		list(historyID(key), int64(End)), &h.revision, &h.rules, &h.daily, &h.recent, &h.prunedUntil, &h.dirty, &h.dirtyFrom)
 	return h
 }
 
-func (q *session) replay(h historyRow, period audit.Interval, recent bool) *Replay {
+func (q *session) replay(h historyRow, period model.Interval, recent bool) *Replay {
 	id := historyID(h.key)
 	r := &Replay{From: Beginning, revision: h.revision, rules: h.rules, rebuild: true, afresh: h.dirtyFrom == Beginning}
-	hasDaily := h.daily > h.sealed
-	dailyHolds := hasDaily && h.daily <= min(period.From, h.dirtyFrom.Add(-audit.Reach))
-	recent = recent && h.recent > h.sealed && h.recent <= h.dirtyFrom && (dailyHolds || !hasDaily)
+	hasDaily := h.daily > h.prunedUntil
+	dailyHolds := hasDaily && h.daily <= min(period.From, h.dirtyFrom.Add(-model.Reach))
+	recent = recent && h.recent > h.prunedUntil && h.recent <= h.dirtyFrom && (dailyHolds || !hasDaily)
 	var checkpoint []byte
 	switch {
-	case h.rules == audit.Rules && (recent || dailyHolds):
+	case h.rules == model.Rules && (recent || dailyHolds):
 		dailyData, recentData := q.checkpoints(id)
 		r.rebuild = false
 		if hasDaily {
@@ -101,12 +101,12 @@ func (q *session) replay(h historyRow, period audit.Interval, recent bool) *Repl
 			r.recent = storedCheckpoint{h.recent, recentData}
 			r.From, checkpoint = h.recent, recentData
 		}
-	case h.sealed > 0:
-		for _, seal := range q.seals("history_id = $1 AND horizon = $2 AND part = 0", id, int64(h.sealed)) {
-			r.From, checkpoint = h.sealed, seal.Checkpoint
+	case h.prunedUntil > 0:
+		for _, seal := range q.prunedPast("history_id = $1 AND horizon = $2 AND part = 0", id, int64(h.prunedUntil)) {
+			r.From, checkpoint = h.prunedUntil, seal.Checkpoint
 		}
 	}
-	r.History = q.history(h.key, audit.Interval{From: r.From, To: period.To})
+	r.Evidence = q.history(h.key, model.Interval{From: r.From, To: period.To})
 	r.Checkpoint = checkpoint
 	r.watchBodies()
 	return r

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
-	"aksdrift/internal/storable"
+	"aksdrift/audit/judge"
+	"aksdrift/model"
 )
 
 // Save replaces what a replay to the end has judged anew, and clears the history's mark. Judging takes no lock:
 // instead Save fails with ErrStale if anything touched the history since it was loaded.
-func (s *Store) Save(ctx context.Context, r *Replay, j audit.Judgement) error {
-	if r.rules > audit.Rules {
+func (s *Store) Save(ctx context.Context, r *Replay, j judge.Judgement) error {
+	if r.rules > model.Rules {
 		return s.named(fmt.Errorf("%s: %w", r.Key, ErrNewerRules))
 	}
 	stale, err := s.SaveAll(ctx, []Judged{r.Judged(j)})
@@ -26,13 +26,13 @@ func (s *Store) Save(ctx context.Context, r *Replay, j audit.Judgement) error {
 // Judged is a judgement that waits to be saved.
 type Judged struct {
 	replay    Replay
-	judgement audit.Judgement
+	judgement judge.Judgement
 }
 
 // Judged returns what SaveAll needs of the replay, which is none of its evidence.
-func (r *Replay) Judged(j audit.Judgement) Judged {
+func (r *Replay) Judged(j judge.Judgement) Judged {
 	judged := Judged{*r, j}
-	judged.replay.History = audit.History{Key: r.Key}
+	judged.replay.Evidence = model.Evidence{Key: r.Key}
 	return judged
 }
 
@@ -42,7 +42,7 @@ func (s *Store) SaveAll(ctx context.Context, all []Judged) (stale []string, err 
 	err = s.write(ctx, func(q *session) {
 		stale = nil
 		for _, j := range all {
-			if j.replay.rules <= audit.Rules && !q.saveIfFresh(&j.replay, j.judgement) {
+			if j.replay.rules <= model.Rules && !q.saveIfFresh(&j.replay, j.judgement) {
 				stale = append(stale, j.replay.Key)
 			}
 		}
@@ -53,7 +53,7 @@ func (s *Store) SaveAll(ctx context.Context, all []Judged) (stale []string, err 
 	return stale, nil
 }
 
-func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
+func (q *session) saveIfFresh(r *Replay, j judge.Judgement) (saved bool) {
 	id, daily, recent := historyID(r.Key), r.daily, r.recent
 	if j.Checkpoint != nil {
 		daily = storedCheckpoint{j.CheckpointTime, j.Checkpoint}
@@ -75,8 +75,8 @@ func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
 	updated := q.exec(`UPDATE histories SET revision = revision + 1, dirty_from = NULL, rules = $3, checkpoint_time = $4,
 		recent_checkpoint_time = $5, last_read = $6, last_read_time = $7, gone = $8, pool = $9,
 		resource = coalesce(nullif($10, ''), resource) WHERE id = $1 AND revision = $2`,
-		id, r.revision, audit.Rules, int64(daily.time), int64(recent.time), last.digest, int64(last.time),
-		flag(j.Gone), storable.Text(j.Pool), storable.Text(spelled))
+		id, r.revision, model.Rules, int64(daily.time), int64(recent.time), last.digest, int64(last.time),
+		flag(j.Gone), model.ValidText(j.Pool), model.ValidText(spelled))
 	if updated == 0 {
 		return false
 	}
@@ -92,7 +92,7 @@ func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
 	state.add(id, codec, pack(latest), pack(slices.Concat(daily.data, lineBreak, recent.data)))
 	links := newTable("links", "history_id, subject, target, tie")
 	for _, l := range j.Links {
-		links.add(id, clip(l.Subject), clip(l.Target), int64(l.Tie))
+		links.add(id, clip(l.Subject), clip(l.Target), int64(l.Basis))
 	}
 	q.exec("DELETE FROM links WHERE history_id = $1", id)
 	q.insert(state, links)
@@ -100,7 +100,7 @@ func (q *session) saveIfFresh(r *Replay, j audit.Judgement) (saved bool) {
 
 	from, entries := r.From, j.Entries
 	if r.rebuild {
-		from, entries = Beginning, append(q.sealedEntries(id), entries...)
+		from, entries = Beginning, append(q.keptEntries(id), entries...)
 	}
 	q.markForAnalysis(q.replaceEntries(r, from, entries), id)
 	return true

@@ -5,18 +5,17 @@ import (
 	"strconv"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // Selection chooses entries.
 type Selection struct {
-	Period audit.Interval
+	Period model.Interval
 	// Histories are keys; nil means all.
 	Histories []string
 	// Verdicts is nil for all.
-	Verdicts []audit.Verdict
+	Verdicts []model.Verdict
 	// IDPrefix is the beginning of an entry's ID, present or former. With it, or with IDs, no other field counts.
 	IDPrefix string
 	IDs      []string
@@ -56,11 +55,11 @@ func (c *condition) flagged(column string) {
 func (c *condition) String() string { return strings.Join(c.terms, " AND ") }
 
 // text returns the placeholder of an argument.
-func (c *condition) text(value string) string { return c.placeholder(storable.Text(value)) }
+func (c *condition) text(value string) string { return c.placeholder(model.ValidText(value)) }
 
 func (c *condition) number(value int64) string { return c.placeholder(value) }
 
-func (c *condition) time(t audit.Time) string { return c.placeholder(int64(t)) }
+func (c *condition) time(t model.Time) string { return c.placeholder(int64(t)) }
 
 func (c *condition) placeholder(value any) string {
 	c.args = append(c.args, value)
@@ -135,7 +134,7 @@ func (sel Selection) where() *condition {
 		c.flagged("notable")
 	}
 	if sel.Verdicts != nil {
-		c.and("e.verdict IN (%s)", c.texts(lists.Map(sel.Verdicts, func(v audit.Verdict) string { return string(v) })))
+		c.and("e.verdict IN (%s)", c.texts(lists.Map(sel.Verdicts, func(v model.Verdict) string { return string(v) })))
 	}
 	if sel.Correlation != "" {
 		c.and("e.correlation = %s", c.text(sel.Correlation))

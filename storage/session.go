@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // session is one transaction. It keeps its first error and does nothing after it, so that callers check once.
@@ -20,7 +19,7 @@ type session struct {
 	// These keep what has been read once.
 	texts       map[int64]string
 	codecs      map[string]string // by the kind of document
-	knownActors map[int64]audit.Actor
+	knownActors map[int64]model.Actor
 }
 
 // patience is how long a transaction is tried again while the database is away.
@@ -168,7 +167,7 @@ func newTable(name, columns string) *table {
 func (t *table) add(values ...any) {
 	for i, value := range values {
 		if text, ok := value.(string); ok {
-			if fit := storable.Text(text); fit != text {
+			if fit := model.ValidText(text); fit != text {
 				values[i] = fit
 			}
 		}

@@ -4,29 +4,29 @@ import (
 	"context"
 	"time"
 
-	"aksdrift/audit"
-	"aksdrift/internal/analysis"
+	"aksdrift/audit/analysis"
+	"aksdrift/model"
 )
 
 // addSignals does not heed seals, since a pruned history keeps the signals that are the causes of its entries.
-func (a *adder) addSignals(signals []audit.Signal) {
+func (a *adder) addSignals(signals []model.Signal) {
 	rows := newTable("signals", "history_id, time, digest, kind, subject, data")
 	for _, signal := range signals {
 		history, _ := a.admit(signal.Resource, End)
 		a.marks[history].analyseFrom = min(a.marks[history].analyseFrom, signal.Time.Add(-analysis.LookAhead))
 		data := string(a.q.encode(signal))
-		rows.add(history, int64(signal.Time), audit.Digest(data), string(signal.Kind), signal.Subject(), data)
+		rows.add(history, int64(signal.Time), model.Digest(data), string(signal.Kind), signal.Subject(), data)
 	}
 	a.q.insert(rows)
 }
 
 // signals returns those of some histories from a time on, in time order. Before them comes the last earlier one on each
 // Kubernetes Service, which gives the next its earlier state.
-func (q *session) signals(histories []int64, from audit.Time) []audit.Signal {
-	var signals []audit.Signal
+func (q *session) signals(histories []int64, from model.Time) []model.Signal {
+	var signals []model.Signal
 	var data []byte
 	add := func() {
-		var signal audit.Signal
+		var signal model.Signal
 		q.decode(data, &signal)
 		signals = append(signals, signal)
 	}
@@ -44,7 +44,7 @@ func (q *session) signals(histories []int64, from audit.Time) []audit.Signal {
 
 // SweepSignals drops the signals from before a time, but for the writes on Services, which are few and give the next
 // write its earlier state, and those within ten minutes of a stored cause.
-func (s *Store) SweepSignals(ctx context.Context, before audit.Time) error {
+func (s *Store) SweepSignals(ctx context.Context, before model.Time) error {
 	return s.write(ctx, func(q *session) {
 		q.exec(`DELETE FROM signals WHERE time < $1 AND subject = '' AND NOT EXISTS (
 		SELECT 1 FROM causes c WHERE c.cause_time >= signals.time - $2 AND c.cause_time <= signals.time + $2)`,

@@ -9,24 +9,24 @@ import (
 	"sort"
 	"sync"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
-// member is one resource in a listing. A listing is its members, sorted, end to end.
-type member []byte
+// listedRead is one resource in a listing. A listing is its members, sorted, end to end.
+type listedRead []byte
 
 // A member is the IDs of its history and of its resource's text, then its body's key, or zeros for a 404.
-const memberSize = 8 + 8 + sha256.Size
+const listedReadSize = 8 + 8 + sha256.Size
 
-func newMember(history, resource int64, body []byte) member {
-	m := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make(member, 0, memberSize), uint64(history)), uint64(resource))
-	return append(m, body...)[:memberSize]
+func newListedRead(history, resource int64, body []byte) listedRead {
+	m := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make(listedRead, 0, listedReadSize), uint64(history)), uint64(resource))
+	return append(m, body...)[:listedReadSize]
 }
 
-func (m member) history() int64  { return int64(binary.BigEndian.Uint64(m)) }
-func (m member) resource() int64 { return int64(binary.BigEndian.Uint64(m[8:])) }
+func (m listedRead) history() int64  { return int64(binary.BigEndian.Uint64(m)) }
+func (m listedRead) resource() int64 { return int64(binary.BigEndian.Uint64(m[8:])) }
 
-func (m member) body() []byte {
+func (m listedRead) body() []byte {
 	if bodyKey(m[16:]) == (bodyKey{}) {
 		return nil
 	}
@@ -35,26 +35,26 @@ func (m member) body() []byte {
 
 type listing []byte
 
-func newListing(members []member) listing {
-	slices.SortFunc(members, func(a, b member) int { return bytes.Compare(a, b) })
+func newListing(members []listedRead) listing {
+	slices.SortFunc(members, func(a, b listedRead) int { return bytes.Compare(a, b) })
 	return listing(slices.Concat(members...))
 }
 
-func (l listing) members() []member {
-	members := make([]member, 0, len(l)/memberSize)
-	for m := range slices.Chunk(l, memberSize) {
-		members = append(members, member(m))
+func (l listing) reads() []listedRead {
+	members := make([]listedRead, 0, len(l)/listedReadSize)
+	for m := range slices.Chunk(l, listedReadSize) {
+		members = append(members, listedRead(m))
 	}
 	return members
 }
 
 // of returns the part of the listing that belongs to one history.
 func (l listing) of(history int64) listing {
-	at := func(i int) uint64 { return binary.BigEndian.Uint64(l[i*memberSize:]) }
-	count := len(l) / memberSize
+	at := func(i int) uint64 { return binary.BigEndian.Uint64(l[i*listedReadSize:]) }
+	count := len(l) / listedReadSize
 	first := sort.Search(count, func(i int) bool { return at(i) >= uint64(history) })
 	end := sort.Search(count, func(i int) bool { return at(i) > uint64(history) })
-	return l[first*memberSize : end*memberSize]
+	return l[first*listedReadSize : end*listedReadSize]
 }
 
 // listingCache spares each of a subscription's histories from unpacking the same listings. They never change.
@@ -78,7 +78,7 @@ func (q *session) listing(id int64) listing {
 	var data []byte
 	found := q.one("SELECT codec, members FROM listings WHERE id = $1", list(id), &name, &data)
 	l = q.unpackWith(q.dictionary(name), name, data)
-	if !found || len(l)%memberSize != 0 {
+	if !found || len(l)%listedReadSize != 0 {
 		q.check(fmt.Errorf("listing %d is missing or damaged", id))
 	}
 	if q.err != nil {
@@ -97,7 +97,7 @@ func (q *session) listing(id int64) listing {
 // snapshotRow is a row of snapshots.
 type snapshotRow struct {
 	scope, listing int64
-	time           audit.Time
+	time           model.Time
 	apiVersion     string
 	complete       int64
 }
@@ -112,21 +112,21 @@ func (q *session) snapshotRows(from string, args ...any) []snapshotRow {
 }
 
 // snapshots returns the rows with the part of each listing that narrow leaves.
-func (q *session) snapshots(rows []snapshotRow, narrow func(listing) listing) []audit.Snapshot {
-	members := make([][]member, len(rows))
+func (q *session) snapshots(rows []snapshotRow, narrow func(listing) listing) []model.Snapshot {
+	members := make([][]listedRead, len(rows))
 	for i, row := range rows {
-		members[i] = narrow(q.listing(row.listing)).members()
+		members[i] = narrow(q.listing(row.listing)).reads()
 		q.want(row.scope)
 		for _, m := range members[i] {
 			q.want(m.resource())
 		}
 	}
 	q.loadTexts()
-	var snapshots []audit.Snapshot
+	var snapshots []model.Snapshot
 	for i, row := range rows {
-		s := audit.Snapshot{Time: row.time, Scope: q.texts[row.scope], APIVersion: row.apiVersion, Complete: row.complete == 1}
+		s := model.Snapshot{Time: row.time, Scope: q.texts[row.scope], APIVersion: row.apiVersion, Complete: row.complete == 1}
 		for _, m := range members[i] {
-			s.Reads = append(s.Reads, audit.Read{Resource: q.texts[m.resource()], Body: named(m.body())})
+			s.Reads = append(s.Reads, model.Read{Resource: q.texts[m.resource()], Body: named(m.body())})
 		}
 		if len(s.Reads) > 0 {
 			snapshots = append(snapshots, s)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"aksdrift/migrations"
+	"aksdrift/storage/migrations"
 )
 
 // format is the number of the last migration, and so the newest store that this version opens.

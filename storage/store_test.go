@@ -15,8 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"aksdrift/audit"
+	"aksdrift/audit/judge"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/ledger"
+	"aksdrift/model"
 	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
@@ -24,7 +25,7 @@ import (
 
 // These tests and those of internal/ledger are the conformance suite: each runs on both dialects.
 
-var always = storage.Selection{Period: audit.Interval{From: storage.Beginning, To: storage.End}}
+var always = storage.Selection{Period: model.Interval{From: storage.Beginning, To: storage.End}}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -49,10 +50,10 @@ func open(t *testing.T, location string, write bool) *storage.Store {
 }
 
 // filled returns a store that has judged a batch, and its entries.
-func filled(t *testing.T, location string, batch audit.Batch) (*storage.Store, []audit.Entry) {
+func filled(t *testing.T, location string, batch model.Batch) (*storage.Store, []model.Entry) {
 	t.Helper()
 	store := open(t, location, true)
-	l := ledger.New(store)
+	l := audit.New(store)
 	must(t, l.Add(t.Context(), batch))
 	_, err := l.Judge(t.Context())
 	must(t, err)
@@ -61,34 +62,34 @@ func filled(t *testing.T, location string, batch audit.Batch) (*storage.Store, [
 	return store, entries
 }
 
-func hours(from, to time.Duration) audit.Interval {
-	return audit.Interval{From: scenario.Start.Add(from * time.Hour), To: scenario.Start.Add(to * time.Hour)}
+func hours(from, to time.Duration) model.Interval {
+	return model.Interval{From: scenario.Start.Add(from * time.Hour), To: scenario.Start.Add(to * time.Hour)}
 }
 
 func TestCoverageMergesOnlyWhatIsAlike(t *testing.T) {
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
-		cover := func(filter string, i audit.Interval) audit.Coverage {
-			return audit.Coverage{Feed: audit.FeedActivityLog, Scope: scenario.Subscription, Filter: filter, Interval: i}
+		cover := func(filter string, i model.Interval) model.Coverage {
+			return model.Coverage{Feed: model.FeedActivityLog, Scope: scenario.Subscription, Filter: filter, Interval: i}
 		}
-		store, _ := filled(t, newStore(), audit.Batch{Coverage: []audit.Coverage{
+		store, _ := filled(t, newStore(), model.Batch{Coverage: []model.Coverage{
 			cover("", hours(0, 1)), cover("", hours(2, 3)), cover("", hours(8, 9)), cover("rg", hours(3, 8)), cover("", hours(1, 2)),
 		}})
 		got, err := store.Coverage(t.Context())
 		must(t, err)
-		same(t, []audit.Coverage{cover("", hours(0, 3)), cover("", hours(8, 9)), cover("rg", hours(3, 8))}, got)
+		same(t, []model.Coverage{cover("", hours(0, 3)), cover("", hours(8, 9)), cover("rg", hours(3, 8))}, got)
 	})
 }
 
 func TestRegularSnapshotsAreOneInterval(t *testing.T) {
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
-		cover := func(i audit.Interval) audit.Coverage {
-			return audit.Coverage{Feed: audit.FeedSnapshots, Scope: scenario.Subscription, Interval: i}
+		cover := func(i model.Interval) model.Coverage {
+			return model.Coverage{Feed: model.FeedSnapshots, Scope: scenario.Subscription, Interval: i}
 		}
 		store, _ := filled(t, newStore(),
-			audit.Batch{Coverage: []audit.Coverage{cover(hours(0, 0)), cover(hours(48, 48)), cover(hours(99, 99)), cover(hours(24, 24))}})
+			model.Batch{Coverage: []model.Coverage{cover(hours(0, 0)), cover(hours(48, 48)), cover(hours(99, 99)), cover(hours(24, 24))}})
 		got, err := store.Coverage(t.Context())
 		must(t, err)
-		same(t, []audit.Coverage{cover(hours(0, 48)), cover(hours(99, 99))}, got)
+		same(t, []model.Coverage{cover(hours(0, 48)), cover(hours(99, 99))}, got)
 	})
 }
 
@@ -98,16 +99,16 @@ func TestAWriteWithNoRecordDependsOnWhatRecordsCover(t *testing.T) {
 		for _, at := range []time.Duration{0, 2 * time.Hour, 3*time.Hour + 10*time.Minute, 5 * time.Hour} {
 			l.Write(at, scenario.Write{Resource: scenario.Cluster})
 		}
-		l.Coverage = []audit.Coverage{
-			{Feed: audit.FeedChanges, Scope: scenario.Subscription, Filter: "rg", Interval: hours(1, 3)},
-			{Feed: audit.FeedChanges, Scope: scenario.Subscription, Filter: "another", Interval: hours(0, 9)},
+		l.Coverage = []model.Coverage{
+			{Feed: model.FeedChanges, Scope: scenario.Subscription, Filter: "rg", Interval: hours(1, 3)},
+			{Feed: model.FeedChanges, Scope: scenario.Subscription, Filter: "another", Interval: hours(0, 9)},
 		}
 		_, entries := filled(t, newStore(), l.Batch)
 		var reasons []string
 		for _, e := range entries {
 			reasons = append(reasons, e.Reason)
 		}
-		same(t, []string{audit.ReasonNoBody, audit.ReasonNoChange, audit.ReasonPending, audit.ReasonNoBody}, reasons)
+		same(t, []string{model.ReasonNoBody, model.ReasonNoChange, model.ReasonPending, model.ReasonNoBody}, reasons)
 	})
 }
 
@@ -118,13 +119,13 @@ func TestAFileOfRecordsCoversOnlyItsOwnResourcesAndACollectionItsOwnTypes(t *tes
 		l.Write(2*time.Hour, scenario.Write{Resource: scenario.Balancer})
 		location := newStore()
 		filled(t, location, l.Batch)
-		filled(t, location, audit.Batch{Coverage: []audit.Coverage{
-			{Feed: audit.FeedFileChanges, Scope: scenario.Subscription,
-				Resource: audit.HistoryOf(scenario.Cluster), Interval: hours(0, 9)},
-			{Feed: audit.FeedFileChanges, Scope: scenario.Subscription, Interval: hours(0, 9)}, // As format 1 noted a file.
-			{Feed: audit.FeedChanges, Scope: scenario.Subscription, Types: arm.TypeRouteTable, Interval: hours(0, 9)},
+		filled(t, location, model.Batch{Coverage: []model.Coverage{
+			{Feed: model.FeedFileChanges, Scope: scenario.Subscription,
+				Resource: model.HistoryOf(scenario.Cluster), Interval: hours(0, 9)},
+			{Feed: model.FeedFileChanges, Scope: scenario.Subscription, Interval: hours(0, 9)}, // As format 1 noted a file.
+			{Feed: model.FeedChanges, Scope: scenario.Subscription, Types: arm.TypeRouteTable, Interval: hours(0, 9)},
 		}})
-		same(t, []string{audit.ReasonNoChange, audit.ReasonNoBody},
+		same(t, []string{model.ReasonNoChange, model.ReasonNoBody},
 			table(t, location, "SELECT reason FROM aksdrift_entries ORDER BY time")[1:])
 	})
 }
@@ -147,15 +148,15 @@ func TestAWriterWaitsForADatabaseThatIsDownAtTheStart(t *testing.T) {
 func TestAClusterSeenLaterClaimsItsNodeGroupAndIdentity(t *testing.T) {
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
 		var early, late scenario.Log
-		early.Write(0, scenario.Write{Resource: scenario.Balancer, By: audit.Caller{ID: "shop-identity"}})
+		early.Write(0, scenario.Write{Resource: scenario.Balancer, By: model.Caller{ID: "shop-identity"}})
 		late.Read(time.Hour, scenario.Cluster, scenario.NewVersion, scenario.Shop{}.JSON(scenario.Cluster))
 		late.Write(2*time.Hour, scenario.Write{Resource: scenario.Cluster, Verb: "delete"})
 		location := newStore()
 		_, entries := filled(t, location, early.Batch)
-		same(t, audit.ActorApp, entries[0].Actor.Kind)
+		same(t, model.ActorApp, entries[0].Actor.Kind)
 
 		store, entries := filled(t, location, late.Batch)
-		same(t, audit.Actor{ID: "shop-identity", Name: "identity of cluster shop", Kind: audit.ActorCluster}, entries[0].Actor)
+		same(t, model.Actor{ID: "shop-identity", Name: "identity of cluster shop", Kind: model.ActorCluster}, entries[0].Actor)
 		histories, err := store.Histories(t.Context())
 		must(t, err)
 		same(t, 2, len(histories))
@@ -171,7 +172,7 @@ func TestAnyTextIsStored(t *testing.T) {
 		var l scenario.Log
 		l.Read(0, scenario.Cluster, scenario.NewVersion, scenario.Shop{}.JSON(scenario.Cluster))
 		l.Write(time.Hour, scenario.Write{Resource: scenario.Cluster + "/agentPools/" + awkward,
-			By: audit.Caller{ID: awkward}, Correlation: awkward, Error: awkward})
+			By: model.Caller{ID: awkward}, Correlation: awkward, Error: awkward})
 		l.Read(2*time.Hour, scenario.Cluster, awkward,
 			strings.Replace(scenario.Shop{Owner: "a\x00b"}.JSON(scenario.Cluster), "owner", `o\u0000`, 1))
 		_, entries := filled(t, newStore(), l.Batch)
@@ -186,13 +187,13 @@ func TestAJudgementOfOutdatedEvidenceIsRefused(t *testing.T) {
 		var l scenario.Log
 		l.Write(0, scenario.Write{Resource: scenario.Cluster})
 		store := open(t, newStore(), true)
-		_, err := store.Add(t.Context(), audit.Batch{Events: l.Events[:1]})
+		_, err := store.Add(t.Context(), model.Batch{Events: l.Events[:1]})
 		must(t, err)
-		replay, err := store.LoadChanged(t.Context(), audit.HistoryOf(scenario.Cluster))
+		replay, err := store.LoadChanged(t.Context(), model.HistoryOf(scenario.Cluster))
 		must(t, err)
 		_, err = store.Add(t.Context(), l.Batch)
 		must(t, err)
-		if err := store.Save(t.Context(), replay, audit.Judgement{}); !errors.Is(err, storage.ErrStale) {
+		if err := store.Save(t.Context(), replay, judge.Judgement{}); !errors.Is(err, storage.ErrStale) {
 			t.Errorf("got %v, want ErrStale", err)
 		}
 	})
@@ -226,7 +227,7 @@ func TestReadingNeedsOnlySelect(t *testing.T) {
 	got, err := store.Entries(t.Context(), always)
 	must(t, err)
 	same(t, len(want), len(got))
-	must(t, store.Export(t.Context(), func(audit.Batch) error { return nil }))
+	must(t, store.Export(t.Context(), func(model.Batch) error { return nil }))
 }
 
 func TestErrorsNameTheDatabaseWithoutItsPassword(t *testing.T) {

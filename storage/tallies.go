@@ -8,25 +8,25 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Class is what a report tells apart when it counts entries.
 type Class struct {
-	Kind    audit.Kind    `json:"kind"`
-	Verdict audit.Verdict `json:"verdict"`
+	Kind    model.Kind    `json:"kind"`
+	Verdict model.Verdict `json:"verdict"`
 	Reason  string        `json:"reason,omitempty"`
 	// Routine is the kind of churn, and Service the Kubernetes Service that it concerns.
 	Routine string `json:"routine,omitempty"`
 	Service string `json:"service,omitempty"`
 	// The rest is set for no-ops and probable no-ops alone. Fields are the names of the properties that seemed to
 	// differ, with spaces between.
-	Cause    string      `json:"cause,omitempty"`
-	Actor    audit.Actor `json:"actor,omitzero"`
-	Resource string      `json:"resource,omitempty"`
-	Fields   string      `json:"fields,omitempty"`
+	NoOpReason string      `json:"cause,omitempty"`
+	Actor      model.Actor `json:"actor,omitzero"`
+	Resource   string      `json:"resource,omitempty"`
+	Fields     string      `json:"fields,omitempty"`
 }
 
 // Class returns the class that the entry is counted in.
@@ -38,17 +38,17 @@ func (e AnnotatedEntry) Class() Class {
 		}
 	}
 	switch {
-	case e.Kind != audit.KindWrite:
-	case e.Verdict == audit.NoOp:
-		c.Cause, c.Actor, c.Resource = e.Cause(), e.Actor, e.Resource
-		c.Fields = fieldsWithReason(e.Entry, c.Cause)
-	case e.Reason == audit.ReasonNoChange:
-		c.Cause, c.Actor, c.Resource = e.Reason, e.Actor, e.Resource
+	case e.Kind != model.KindWrite:
+	case e.Verdict == model.NoOp:
+		c.NoOpReason, c.Actor, c.Resource = e.NoOpReason(), e.Actor, e.Resource
+		c.Fields = fieldsWithReason(e.Entry, c.NoOpReason)
+	case e.Reason == model.ReasonNoChange:
+		c.NoOpReason, c.Actor, c.Resource = e.Reason, e.Actor, e.Resource
 	}
 	return c
 }
 
-func fieldsWithReason(e audit.Entry, reason string) string {
+func fieldsWithReason(e model.Entry, reason string) string {
 	var fields []string
 	for _, r := range slices.Concat(e.Suppressed, e.Unknown) {
 		if r.Reason == reason && reason != diffing.UserRule && !strings.HasSuffix(string(r.Path), "]") {
@@ -62,7 +62,7 @@ func fieldsWithReason(e audit.Entry, reason string) string {
 type Tally struct {
 	History string
 	Class   *Class
-	Time    audit.Time
+	Time    model.Time
 	Count   int
 }
 
@@ -71,7 +71,7 @@ type Tally struct {
 func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit func(Tally)) error {
 	// No second try, since what was counted cannot be taken back.
 	return s.named(s.attempt(ctx, readOnly, func(q *session) {
-		const hour = audit.Time(time.Hour / time.Microsecond)
+		const hour = model.Time(time.Hour / time.Microsecond)
 		from, to := max(sel.Period.From, 0), sel.Period.To
 		firstHour, endOfHours := (from+hour-1)/hour*hour, (to+1)/hour*hour
 		if exact || firstHour >= endOfHours {
@@ -84,16 +84,16 @@ func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit fu
 	}))
 }
 
-func (q *session) tallyEntries(sel Selection, from, to audit.Time, visit func(Tally)) {
+func (q *session) tallyEntries(sel Selection, from, to model.Time, visit func(Tally)) {
 	if from > to {
 		return
 	}
-	for _, e := range q.entries(Selection{Period: audit.Interval{From: from, To: to}, Histories: sel.Histories}.where()) {
+	for _, e := range q.entries(Selection{Period: model.Interval{From: from, To: to}, Histories: sel.Histories}.where()) {
 		visit(Tally{e.History, new(e.Class()), e.Time, 1})
 	}
 }
 
-func (q *session) tallyHours(sel Selection, from, until audit.Time, visit func(Tally)) {
+func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(Tally)) {
 	type row struct {
 		history, class, day int64
 		hours               []byte
@@ -110,7 +110,7 @@ func (q *session) tallyHours(sel Selection, from, until audit.Time, visit func(T
 	q.loadTexts()
 	class, keys := decoded[*Class](q), q.historyKeys(lists.Map(rows, func(r row) int64 { return r.history }))
 	for _, r := range rows {
-		for at, rest := audit.Time(r.day), r.hours; len(rest) > 0 && q.err == nil; at = at.Add(time.Hour) {
+		for at, rest := model.Time(r.day), r.hours; len(rest) > 0 && q.err == nil; at = at.Add(time.Hour) {
 			count, size := binary.Uvarint(rest)
 			rest = rest[max(size, 1):]
 			if count > 0 && at >= from && at < until {
@@ -122,7 +122,7 @@ func (q *session) tallyHours(sel Selection, from, until audit.Time, visit func(T
 
 type tallyKey struct {
 	history string
-	day     audit.Time
+	day     model.Time
 	class   Class
 }
 
@@ -136,7 +136,7 @@ func (t tallies) add(e AnnotatedEntry) {
 	t[key][e.Time.UTC().Hour()]++
 }
 
-func (q *session) replaceTallies(histories map[string]bool, from audit.Time, counted tallies) {
+func (q *session) replaceTallies(histories map[string]bool, from model.Time, counted tallies) {
 	where := &condition{}
 	where.and("history_id IN (%s) AND day >= %s", where.histories(lists.SortedKeys(histories)), where.time(from))
 	q.exec("DELETE FROM tallies WHERE "+where.String(), where.args...)

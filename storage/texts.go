@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // emptyList is the ID of the text "[]", which needs no row. Most entries have it twice, and SQLite stores a zero in no bytes.
@@ -16,25 +16,25 @@ const emptyList = 0
 type interner struct {
 	q       *session
 	ids     map[string]int64
-	callers map[audit.Caller]int64
+	callers map[model.Caller]int64
 	rows    *table
 }
 
 func (q *session) interner() *interner {
-	return &interner{q, map[string]int64{}, map[audit.Caller]int64{}, newTable("texts", "id, text")}
+	return &interner{q, map[string]int64{}, map[model.Caller]int64{}, newTable("texts", "id, text")}
 }
 
 func (in *interner) text(text string) int64 {
 	id, ok := in.ids[text]
 	if !ok {
-		id = audit.Digest(text)
+		id = model.Digest(text)
 		in.ids[text] = id
 		in.rows.add(id, text)
 	}
 	return id
 }
 
-func (in *interner) caller(c audit.Caller) int64 {
+func (in *interner) caller(c model.Caller) int64 {
 	id, ok := in.callers[c]
 	if !ok {
 		id = in.text(string(in.q.encode(c)))

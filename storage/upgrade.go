@@ -3,7 +3,7 @@ package storage
 import (
 	"context"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // The names in the table of settings.
@@ -62,5 +62,5 @@ func (s *Store) MarkAll(ctx context.Context) error {
 
 func (q *session) markAll(where string) (marked int) {
 	return q.exec("UPDATE histories SET revision = revision + 1, dirty_from = $1, analyse_from = $1 WHERE "+where,
-		int64(Beginning), audit.Rules)
+		int64(Beginning), model.Rules)
 }

@@ -9,13 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
 )
 
 // smallDay has a baseline, two no-ops, a change and a failure on the load balancer of a known cluster.
-func smallDay() audit.Batch {
+func smallDay() model.Batch {
 	var l scenario.Log
 	for i, view := range [][2]string{
 		{"2024-01-01", `"port":80,"noHealthyBackendsBehavior":"AllProbedDown"`}, {"2022-09-01", `"port":80`},
@@ -95,9 +95,9 @@ func TestTheViewsCarryTheAnalysis(t *testing.T) {
 		l.Read(2*time.Hour, scenario.Cluster, scenario.NewVersion, scenario.Shop{Nodes: 2, Expander: "priority"}.JSON(scenario.Cluster))
 		write := l.Write(4*time.Hour,
 			scenario.Write{Resource: scenario.Cluster, Response: scenario.Shop{Nodes: 2, Expander: "random"}.JSON(scenario.Cluster)})
-		l.Signals = []audit.Signal{{
-			Time: hours(4, 4).From - 1, Resource: scenario.Subscription, Kind: audit.CauseDeployment, Action: audit.Deployed,
-			Name: "release-7", Correlation: write, Caller: audit.Caller{ID: "oncall@example.com"},
+		l.Signals = []model.Signal{{
+			Time: hours(4, 4).From - 1, Resource: scenario.Subscription, Kind: model.CauseDeployment, Action: model.Deployed,
+			Name: "release-7", Correlation: write, Caller: model.Caller{ID: "oncall@example.com"},
 		}}
 		location := newStore()
 		_, entries := filled(t, location, l.Batch)

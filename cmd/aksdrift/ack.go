@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"aksdrift/audit"
-	"aksdrift/internal/ledger"
 	"aksdrift/internal/lists"
-	"aksdrift/internal/query"
+	"aksdrift/model"
 	"aksdrift/reports"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 
@@ -34,7 +34,7 @@ acknowledged entries. The beginning of an ID is enough. If any ID is wrong, noth
 	addPriorityFile(cmd, &priorityFile)
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		ctx := cmd.Context()
-		signature := audit.Acknowledgement{By: strings.TrimSpace(*by), Time: audit.TimeOf(a.now()), Reason: strings.TrimSpace(*reason)}
+		signature := model.Acknowledgement{By: strings.TrimSpace(*by), Time: model.TimeOf(a.now()), Reason: strings.TrimSpace(*reason)}
 		if *undo {
 			a.warnUnused(cmd, "with --undo", "reason", "by")
 		} else if err := completeSignature(&signature); err != nil {
@@ -45,7 +45,7 @@ acknowledged entries. The beginning of an ID is enough. If any ID is wrong, noth
 			return err
 		}
 		return a.withExisting(ctx, func(store *storage.Store) error {
-			l := ledger.New(store)
+			l := audit.New(store)
 			if err := a.judge(ctx, l); err != nil {
 				return err
 			}
@@ -71,7 +71,7 @@ acknowledged entries. The beginning of an ID is enough. If any ID is wrong, noth
 	return cmd
 }
 
-func completeSignature(signature *audit.Acknowledgement) error {
+func completeSignature(signature *model.Acknowledgement) error {
 	if signature.Reason == "" {
 		return errors.New("ack needs --reason, such as a ticket's number; or --undo")
 	}
@@ -85,13 +85,13 @@ func completeSignature(signature *audit.Acknowledgement) error {
 	return nil
 }
 
-func acknowledgementsOf(subjects []query.Subject) []audit.Acknowledgement {
-	return lists.Map(subjects, func(s query.Subject) audit.Acknowledgement { return s.Acknowledgement })
+func acknowledgementsOf(subjects []query.Subject) []model.Acknowledgement {
+	return lists.Map(subjects, func(s query.Subject) model.Acknowledgement { return s.Acknowledgement })
 }
 
 func (a *app) printSubjects(done string, subjects []query.Subject, format *choice) error {
 	if format.json() {
-		return reports.WriteJSON(a.stdout, map[string][]audit.Acknowledgement{"acknowledgements": acknowledgementsOf(subjects)})
+		return reports.WriteJSON(a.stdout, map[string][]model.Acknowledgement{"acknowledgements": acknowledgementsOf(subjects)})
 	}
 	lines := lists.Map(subjects, func(s query.Subject) string {
 		return reports.Printable(fmt.Sprintf("%s %s (%s).", done, s.Name, s.Acknowledgement.ID)) + "\n"

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"aksdrift/audit/analysis/findings"
 	"aksdrift/collector"
-	"aksdrift/internal/analysis/findings"
-	"aksdrift/internal/config"
-	"aksdrift/internal/query"
+	"aksdrift/reports/config"
+	"aksdrift/reports/query"
 )
 
 // app is what all commands share: the streams, the clock and the common settings.

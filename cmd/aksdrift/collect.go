@@ -11,11 +11,10 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/collector"
-	"aksdrift/internal/ledger"
-	"aksdrift/internal/metrics"
-	"aksdrift/internal/notify"
-	"aksdrift/internal/query"
+	"aksdrift/model"
 	"aksdrift/reports"
+	"aksdrift/reports/notify"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 
@@ -103,13 +102,13 @@ func (a *app) publish(
 		return err
 	}
 	reader.Store = store
-	report, err := reader.Findings(ctx, query.Scope{Period: audit.Interval{From: audit.TimeOf(a.now().Add(-week)), To: storage.End}})
+	report, err := reader.Findings(ctx, query.Scope{Period: model.Interval{From: model.TimeOf(a.now().Add(-week)), To: storage.End}})
 	if err != nil {
 		return err
 	}
 	var failures []error
 	if metricsFile != "" {
-		failures = append(failures, a.writeTo(metricsFile, func(w io.Writer) error { return metrics.Write(w, outcome, report) }))
+		failures = append(failures, a.writeTo(metricsFile, func(w io.Writer) error { return writeMetrics(w, outcome, report) }))
 	}
 	if n != nil {
 		failures = append(failures, n.News(ctx, store, report, a.now()))
@@ -119,9 +118,9 @@ func (a *app) publish(
 
 // collect reads from Azure into a store and judges it. Sources that failed have been named when it returns.
 func (a *app) collect(
-	ctx context.Context, store *storage.Store, sources collector.Options, since audit.Time, watcher watcher,
+	ctx context.Context, store *storage.Store, sources collector.Options, since model.Time, watcher watcher,
 ) (collector.Outcome, error) {
-	l := ledger.New(store)
+	l := audit.New(store)
 	sources.Since, sources.Now = since.UTC(), a.now
 	sources.Progress, sources.Warn = watcher.progress, watcher.warn
 	watcher.begin()
@@ -135,11 +134,11 @@ func (a *app) collect(
 
 // sourceResult is a reading as --format json shows it.
 type sourceResult struct {
-	Source      audit.Feed      `json:"source"`
+	Source      model.Feed      `json:"source"`
 	Scope       string          `json:"scope"`
 	Filter      string          `json:"filter"`
 	Read        collector.Tally `json:"read"`
-	LastSuccess audit.Time      `json:"lastSuccess,omitzero"`
+	LastSuccess model.Time      `json:"lastSuccess,omitzero"`
 	Error       string          `json:"error,omitempty"`
 }
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"aksdrift/audit"
-	"aksdrift/internal/query"
+	"aksdrift/model"
+	"aksdrift/reports/query"
 )
 
 func newCompareCommand(a *app) *cobra.Command {
@@ -28,10 +28,10 @@ Exit status: 0 no difference; 1 they differ; 2 an error; 3 cannot tell, as the s
 			if err := a.print(view, format); err != nil {
 				return err
 			}
-			if view.Verdict == audit.Unknown {
+			if view.Verdict == model.Unknown {
 				return exitIncomplete
 			}
-			return exitFound.when(view.Verdict == audit.Changed)
+			return exitFound.when(view.Verdict == model.Changed)
 		})
 	}
 	return cmd

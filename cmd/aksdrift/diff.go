@@ -11,9 +11,9 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/diffing"
+	"aksdrift/model"
 	"aksdrift/reports"
 )
 
@@ -44,7 +44,7 @@ Exit status: 0 no change; 1 changed; 2 an error; 3 cannot tell, as a document is
 		unreadable, isUnreadable := errors.AsType[*diffing.UnreadableError](err)
 		if isUnreadable && (unreadable.Reason != diffing.Malformed || documents[1].Value().Len() > 0) {
 			a.say(err.Error())
-			view.Verdict, view.Unknown = audit.Unknown, []diffing.Reason{{Reason: unreadable.Reason}}
+			view.Verdict, view.Unknown = model.Unknown, []diffing.Reason{{Reason: unreadable.Reason}}
 			if err := a.print(view, format); err != nil {
 				return err
 			}
@@ -53,9 +53,9 @@ Exit status: 0 no change; 1 changed; 2 an error; 3 cannot tell, as a document is
 		if err != nil {
 			return err
 		}
-		view.Verdict = audit.NoOp
+		view.Verdict = model.NoOp
 		if len(view.Changes) > 0 {
-			view.Verdict = audit.Changed
+			view.Verdict = model.Changed
 		}
 		if *raw {
 			err = a.printRaw(documents)
@@ -65,7 +65,7 @@ Exit status: 0 no change; 1 changed; 2 an error; 3 cannot tell, as a document is
 		if err != nil {
 			return err
 		}
-		return exitFound.when(view.Verdict == audit.Changed)
+		return exitFound.when(view.Verdict == model.Changed)
 	}
 	return cmd
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"aksdrift/collector"
+	"aksdrift/diffing/desired"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/desired"
 	"aksdrift/internal/lists"
-	"aksdrift/internal/query"
 	"aksdrift/reports"
+	"aksdrift/reports/query"
 )
 
 func newDriftCommand(a *app) *cobra.Command {

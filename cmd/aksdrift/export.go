@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksdrift/audit"
+	"aksdrift/collector/export"
+	"aksdrift/model"
 	"aksdrift/storage"
 )
 
@@ -26,21 +27,21 @@ JSON lines. Importing them into a store of either dialect gives the same timelin
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return a.withStore(cmd.Context(), false, func(store *storage.Store) error {
 			return a.writeTo(*output, func(w io.Writer) error {
-				return export(cmd.Context(), store, w, strings.HasSuffix(*output, ".gz"))
+				return writeExport(cmd.Context(), store, w, strings.HasSuffix(*output, ".gz"))
 			})
 		})
 	}
 	return cmd
 }
 
-func export(ctx context.Context, store *storage.Store, w io.Writer, compress bool) error {
+func writeExport(ctx context.Context, store *storage.Store, w io.Writer, compress bool) error {
 	buffered := bufio.NewWriter(w)
 	out, finish := io.Writer(buffered), func() error { return nil }
 	if compress {
 		packed := gzip.NewWriter(buffered)
 		out, finish = packed, packed.Close
 	}
-	if err := store.Export(ctx, func(batch audit.Batch) error { return batch.WriteArchive(out) }); err != nil {
+	if err := store.Export(ctx, func(batch model.Batch) error { return export.Write(out, batch) }); err != nil {
 		return err
 	}
 	if err := finish(); err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"aksdrift/internal/query"
+	"aksdrift/reports/query"
 )
 
 const week = 7 * 24 * time.Hour

@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aksdrift/audit"
 	"aksdrift/collector"
-	"aksdrift/internal/gcpace"
-	"aksdrift/internal/ledger"
 	"aksdrift/reports"
 	"aksdrift/storage"
 )
@@ -61,8 +60,8 @@ type imported struct {
 func (i imported) incomplete() bool { return i.Rejected+i.missingBodies > 0 }
 
 func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []string, dateOrder *choice) (imported, error) {
-	defer gcpace.Relax()()
-	l, rejected := ledger.New(store), 0
+	defer relaxGC()()
+	l, rejected := audit.New(store), 0
 	tally, err := collector.Import(ctx, paths, collector.ImportOptions{
 		Stdin: a.stdin, DateOrder: dateOrder.value, Zone: a.zone,
 		Warn: func(message string) { a.say("warning: " + message) },

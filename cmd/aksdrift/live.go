@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"aksdrift/collector"
-	"aksdrift/internal/query"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 

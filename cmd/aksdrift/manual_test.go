@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"aksdrift/internal/analysis/findings"
-	"aksdrift/internal/config"
+	"aksdrift/audit/analysis/findings"
 	"aksdrift/internal/lists"
+	"aksdrift/reports/config"
 )
 
 func blocks(t *testing.T, page, language string) []string {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksdrift/audit"
-	"aksdrift/internal/notify"
+	"aksdrift/model"
+	"aksdrift/reports/notify"
 )
 
 const (
@@ -32,7 +32,7 @@ func (a *app) notifier(cmd *cobra.Command, f *notifyFlags) (n *notify.Notifier, 
 		a.warnUnused(cmd, "without --notify", "notify-severity")
 		return nil, nil
 	}
-	n = &notify.Notifier{Least: audit.Severity(f.least.value)}
+	n = &notify.Notifier{Least: model.Severity(f.least.value)}
 	if address := os.Getenv(webhookVariable); address != "" {
 		if n.Webhook, err = notify.New(address); err != nil {
 			return nil, fmt.Errorf("%s: %w", webhookVariable, err)

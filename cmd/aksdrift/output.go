@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"aksdrift/internal/wholefile"
 	"aksdrift/reports"
 )
 
@@ -92,5 +91,5 @@ func (a *app) writeTo(path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(a.stdout)
 	}
-	return wholefile.Write(path, write)
+	return writeWhole(path, write)
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
+	"aksdrift/model"
 )
 
 func TestStatusLineStaysUnderMessagesAndLeavesNoTrace(t *testing.T) {
@@ -21,7 +21,7 @@ func TestStatusLineStaysUnderMessagesAndLeavesNoTrace(t *testing.T) {
 		return lines
 	}
 	line.begin()
-	line.progress(collector.Reading{Feed: audit.FeedChanges, Scope: "/subscriptions/a", Err: errors.New("refused")}, 1, 2)
+	line.progress(collector.Reading{Feed: model.FeedChanges, Scope: "/subscriptions/a", Err: errors.New("refused")}, 1, 2)
 	line.warn("odd row")
 	want := []string{"aksdrift: changes of /subscriptions/a: refused",
 		"aksdrift: warning: odd row", "Reading from Azure: 1 of 2 sources done"}

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"aksdrift/audit"
-	"aksdrift/internal/ledger"
-	"aksdrift/internal/query"
+	"aksdrift/model"
 	"aksdrift/reports"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 
@@ -37,17 +37,17 @@ changes. Evidence from a pruned time is skipped if it arrives again, and reaudit
 		if err != nil {
 			return fmt.Errorf("older-than: %w", err)
 		}
-		if horizon > audit.TimeOf(a.now().Add(-24*time.Hour)) {
+		if horizon > model.TimeOf(a.now().Add(-24*time.Hour)) {
 			return errors.New("older-than: keep at least a day, since evidence arrives late and would then be skipped")
 		}
 		work := func(store *storage.Store) error {
-			l := ledger.New(store)
+			l := audit.New(store)
 			if !*dryRun {
 				if err := a.judge(ctx, l); err != nil {
 					return err
 				}
 			}
-			pruning, err := l.Prune(ctx, horizon, ledger.PruneOptions{Routine: *routine, DryRun: *dryRun})
+			pruning, err := l.Prune(ctx, horizon, audit.PruneOptions{Routine: *routine, DryRun: *dryRun})
 			if err != nil {
 				return err
 			}
@@ -61,7 +61,7 @@ changes. Evidence from a pruned time is skipped if it arrives again, and reaudit
 	return cmd
 }
 
-func (a *app) printPruning(p ledger.Pruning, dryRun bool, format *choice) error {
+func (a *app) printPruning(p audit.Pruning, dryRun bool, format *choice) error {
 	if format.json() {
 		return reports.WriteJSON(a.stdout, p)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aksdrift/audit"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/ledger"
 	"aksdrift/reports"
 	"aksdrift/storage"
 )
@@ -24,14 +24,14 @@ func newReauditCommand(a *app) *cobra.Command {
 	format := addFormat(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return a.withExisting(cmd.Context(), func(store *storage.Store) error {
-			moves, histories, err := ledger.New(store).Reaudit(cmd.Context())
+			moves, histories, err := audit.New(store).Reaudit(cmd.Context())
 			if err != nil {
 				return err
 			}
 			if format.json() {
 				return reports.WriteJSON(a.stdout, struct {
-					Histories int           `json:"histories"`
-					Moved     []ledger.Move `json:"moved"`
+					Histories int          `json:"histories"`
+					Moved     []audit.Move `json:"moved"`
 				}{histories, moves})
 			}
 			var text strings.Builder

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksdrift/audit"
-	"aksdrift/internal/notify"
-	"aksdrift/internal/query"
+	"aksdrift/model"
+	"aksdrift/reports/notify"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 
@@ -45,7 +45,7 @@ type reportFlags struct {
 	full                 bool
 }
 
-var severities = []string{string(audit.Info), string(audit.Warning), string(audit.Critical)}
+var severities = []string{string(model.Info), string(model.Warning), string(model.Critical)}
 
 func addReportFlags(cmd *cobra.Command, length time.Duration) *reportFlags {
 	addScope(cmd, length)
@@ -113,7 +113,7 @@ func (j reportJob) run(ctx context.Context, store *storage.Store) error {
 		}
 	}
 	switch gate := f.failOn.value != ""; {
-	case gate && report.Reaches(audit.Severity(f.failOn.value)):
+	case gate && report.Reaches(model.Severity(f.failOn.value)):
 		return exitFound
 	case (gate || *f.strict) && report.NoEvidence:
 		return j.incomplete("the store has no evidence from the period, so nothing was checked")

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksdrift/internal/query"
-	"aksdrift/internal/web"
+	"aksdrift/reports/query"
+	"aksdrift/reports/web"
 )
 
 const tokenVariable = "AKSDRIFT_SERVE_TOKEN"

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aksdrift/internal/lists"
-	"aksdrift/internal/query"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 

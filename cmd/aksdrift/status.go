@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"aksdrift/internal/query"
+	"aksdrift/reports/query"
 )
 
 func newStatusCommand(a *app) *cobra.Command {

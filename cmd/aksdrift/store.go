@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksdrift/internal/ledger"
-	"aksdrift/internal/query"
+	"aksdrift/audit"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
 
@@ -77,7 +77,7 @@ func finishMigration(ctx context.Context, store *storage.Store, location string,
 	}
 	options.Write = true
 	return store.ExplainUpgrade(withOpened(ctx, location, options, func(writable *storage.Store) error {
-		_, err := ledger.New(writable).Judge(ctx)
+		_, err := audit.New(writable).Judge(ctx)
 		return err
 	}))
 }
@@ -137,7 +137,7 @@ func (a *app) reader(priorityFile string) (*query.Reader, error) {
 }
 
 // judge ends every command that stores, and tells what the ledger had to leave out.
-func (a *app) judge(ctx context.Context, l *ledger.Ledger) error {
+func (a *app) judge(ctx context.Context, l *audit.Auditor) error {
 	newer, err := l.Judge(ctx)
 	if newer > 0 {
 		a.say(fmt.Sprintf("warning: %d resources were judged by a newer aksdrift, and are left for it", newer))
@@ -150,7 +150,7 @@ func (a *app) judge(ctx context.Context, l *ledger.Ledger) error {
 		a.say(fmt.Sprintf("warning: %d bodies that an export names are not in the store, so changes may be missing; "+
 			"import the whole export, and they are judged again", missing))
 	}
-	if sealed := l.Sealed(); sealed > 0 {
+	if sealed := l.SkippedAsPruned(); sealed > 0 {
 		a.say(fmt.Sprintf("skipped %d records from a time that has been pruned", sealed))
 	}
 	return err

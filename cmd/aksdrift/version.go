@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // version is set when a release is built.
@@ -27,7 +27,7 @@ func newVersionCommand(a *app) *cobra.Command {
 		Args:  needs(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprintf(a.stdout, "aksdrift %s (rules %d, %s, %s/%s)\n",
-				buildVersion(), audit.Rules, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+				buildVersion(), model.Rules, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

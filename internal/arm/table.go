@@ -24,7 +24,7 @@ type ResourceType struct {
 	Mode     Mode             `yaml:"mode"`
 	Children map[string]Child `yaml:"children"`
 	Read     Read             `yaml:"read"`
-	Ties     Ties             `yaml:"ties"`
+	Links    Links            `yaml:"links"`
 
 	Actions  map[string]Action `yaml:"actions"`
 	NodeList string            `yaml:"nodeList"`
@@ -84,8 +84,8 @@ const (
 	ByReference    ReadBy = "reference"    // one request for each resource that a cluster uses
 )
 
-// Ties tell how a resource shows which cluster it belongs to. In their paths, * is any member or item.
-type Ties struct {
+// Links tell how a resource shows which cluster it belongs to. In their paths, * is any member or item.
+type Links struct {
 	// Uses are the types of the resources that it names and that serve the same clusters.
 	Uses []string `yaml:"uses"`
 	// AttachedTo is the list of the resources, such as subnets, whose clusters it serves.
@@ -105,17 +105,17 @@ type Ties struct {
 	SelfManagedTags []string `yaml:"selfManagedTags"`
 }
 
-// UsesType reports whether Ties.Uses has the type of the resource with this ID.
+// UsesType reports whether Links.Uses has the type of the resource with this ID.
 func (t *ResourceType) UsesType(id string) bool {
 	typeName := Type(id)
-	return slices.ContainsFunc(t.Ties.Uses, func(used string) bool { return strings.EqualFold(used, typeName) })
+	return slices.ContainsFunc(t.Links.Uses, func(used string) bool { return strings.EqualFold(used, typeName) })
 }
 
 // HasOwnDocument reports whether the type is compared, and not as part of its parent.
 func (t *ResourceType) HasOwnDocument() bool { return t.Mode == Compared && !t.inParent }
 
 // SelfManagedTags returns the beginnings of the tags that name a cluster which AKS does not manage.
-func SelfManagedTags() []string { return AnyType().Ties.SelfManagedTags }
+func SelfManagedTags() []string { return AnyType().Links.SelfManagedTags }
 
 // Key returns the lower-cased name, as Type gives it.
 func (t *ResourceType) Key() string { return strings.ToLower(t.Name) }

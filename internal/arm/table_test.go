@@ -23,7 +23,7 @@ func TestWrongTypeFileIsRefused(t *testing.T) {
 // A misspelt type would otherwise be a tie that never holds.
 func TestUsedTypesAreKnown(t *testing.T) {
 	for _, user := range Types() {
-		for _, name := range user.Ties.Uses {
+		for _, name := range user.Links.Uses {
 			if !Lookup(name).Known() {
 				t.Errorf("%s uses %s, which is not in the table", user.Name, name)
 			}

@@ -36,8 +36,8 @@ func TestTypeAndRuleAreAddedWithYAMLAlone(t *testing.T) {
 	const shield = standin.Cluster + "/providers/Microsoft.Example/shields/north"
 	s := newShell(t)
 	program := buildWith(t, map[string]string{
-		"internal/arm/types/shields.yaml":               "testdata/shields.yaml",
-		"internal/analysis/findings/rules/shields.yaml": "testdata/shield-rules.yaml",
+		"internal/arm/types/shields.yaml":            "testdata/shields.yaml",
+		"audit/analysis/findings/rules/shields.yaml": "testdata/shield-rules.yaml",
 	})
 	run := func(args ...string) string {
 		p := s.prepare(program, args...)

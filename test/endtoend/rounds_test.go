@@ -15,8 +15,8 @@ import (
 	"aksdrift/audit"
 	"aksdrift/collector"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/ledger"
-	"aksdrift/internal/query"
+	"aksdrift/model"
+	"aksdrift/reports/query"
 	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/standin"
@@ -81,7 +81,7 @@ func collectRounds(t *testing.T, location string, weather func(*standin.World, i
 			happen(w, w.Now.Add(-40*time.Minute))
 			weather(w, round)
 		})
-		l := ledger.New(store)
+		l := audit.New(store)
 		outcome, err := collector.Collect(ctx, collector.Options{
 			Subscriptions: []string{standin.Subscription}, Workspaces: []string{standin.Workspace}, Since: start.Add(-12 * time.Hour),
 			ARMEndpoint: azure.URL, LogsEndpoint: azure.URL, Credential: azure, Transport: azure.Client(), Now: azure.Now,
@@ -94,7 +94,7 @@ func collectRounds(t *testing.T, location string, weather func(*standin.World, i
 	}
 	reader := query.Reader{Store: store, Now: azure.Now}
 	view, err := reader.Timeline(ctx,
-		query.Filter{Scope: query.Scope{Period: audit.Interval{From: storage.Beginning, To: storage.End}}})
+		query.Filter{Scope: query.Scope{Period: model.Interval{From: storage.Beginning, To: storage.End}}})
 	must(t, err)
 	text, err := json.Marshal(view.Entries)
 	must(t, err)

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector"
-	"aksdrift/internal/kql"
+	"aksdrift/collector/kql"
+	"aksdrift/model"
 	"aksdrift/test/standin"
 )
 
@@ -43,8 +43,8 @@ func analyze(t *testing.T, queries []string) []analysis {
 
 type emptyStore struct{}
 
-func (emptyStore) Add(context.Context, audit.Batch) error             { return nil }
-func (emptyStore) Coverage(context.Context) ([]audit.Coverage, error) { return nil, nil }
+func (emptyStore) Add(context.Context, model.Batch) error             { return nil }
+func (emptyStore) Coverage(context.Context) ([]model.Coverage, error) { return nil, nil }
 func (emptyStore) Living(context.Context) ([]string, error)           { return nil, nil }
 
 // sentQueries returns what collect and doctor send, whole and narrowed.
@@ -121,7 +121,7 @@ func TestQueriesPassMicrosoftsParser(t *testing.T) {
 func TestSearchesThatExplainPrintsPassMicrosoftsParser(t *testing.T) {
 	var queries []string
 	for _, search := range []kql.Search{kql.ServiceWrites, kql.NodeWrites, kql.AutoscalerLog} {
-		queries = append(queries, search.Before(standin.Cluster, audit.Interval{}))
+		queries = append(queries, search.Before(standin.Cluster, model.Interval{}))
 	}
 	for i, result := range analyze(t, queries) {
 		if len(result.Faults) > 0 || !slices.Contains(result.Columns, "TimeGenerated") {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 )
 
 // The resources of the cluster shop.
@@ -24,11 +24,11 @@ const (
 )
 
 // Start is the midnight from which times are counted.
-var Start = audit.TimeOf(time.Date(2026, 3, 16, 0, 0, 0, 0, time.UTC))
+var Start = model.TimeOf(time.Date(2026, 3, 16, 0, 0, 0, 0, time.UTC))
 
 // Log is evidence being built.
 type Log struct {
-	audit.Batch
+	model.Batch
 	cleaner diffing.Cleaner
 	writes  int
 }
@@ -38,7 +38,7 @@ type Write struct {
 	Resource string
 	// Verb is "write" by default, or else "delete" or "NAME/action".
 	Verb, Correlation, APIVersion string
-	By                            audit.Caller
+	By                            model.Caller
 	Request, Response             string
 	// Code is the Accepted row's, 200 by default.
 	Code int
@@ -52,35 +52,35 @@ type Write struct {
 // Write adds a write's rows, with the repeated Succeeded that Azure sends, and returns its correlation ID.
 func (l *Log) Write(at time.Duration, w Write) string {
 	l.writes++
-	row := audit.Event{
-		Source: audit.FromAPI, Resource: w.Resource, Operation: arm.Type(w.Resource) + "/" + cmp.Or(w.Verb, "write"),
+	row := model.Event{
+		Source: model.FromAPI, Resource: w.Resource, Operation: arm.Type(w.Resource) + "/" + cmp.Or(w.Verb, "write"),
 		APIVersion:  w.APIVersion,
 		Correlation: cmp.Or(w.Correlation, fmt.Sprintf("write-%d", l.writes)),
-		Caller:      cmp.Or(w.By, audit.Caller{ID: "oncall@example.com"}),
+		Caller:      cmp.Or(w.By, model.Caller{ID: "oncall@example.com"}),
 	}
-	add := func(after time.Duration, status audit.Status) *audit.Event {
+	add := func(after time.Duration, status model.Status) *model.Event {
 		row.Time, row.Status = Start.Add(at+after), status
 		l.Events = append(l.Events, row)
 		return &l.Events[len(l.Events)-1]
 	}
-	add(0, audit.Started).Request = l.cleaner.Clean(w.Resource, []byte(w.Request))
-	accepted := add(time.Second, audit.Accepted)
+	add(0, model.Started).Request = l.cleaner.Clean(w.Resource, []byte(w.Request))
+	accepted := add(time.Second, model.Accepted)
 	accepted.Code, accepted.Response = cmp.Or(w.Code, 200), l.cleaner.Clean(w.Resource, []byte(w.Response))
 	switch lasts := cmp.Or(w.Lasts, time.Minute); {
 	case w.Error != "":
-		add(lasts, audit.Refused).Message = w.Error
+		add(lasts, model.Refused).Message = w.Error
 	case !w.Running:
-		add(lasts, audit.Succeeded)
-		add(lasts+10*time.Minute, audit.Succeeded)
+		add(lasts, model.Succeeded)
+		add(lasts+10*time.Minute, model.Succeeded)
 	}
 	return row.Correlation
 }
 
 // Read adds a snapshot of one resource. An empty body is a 404.
 func (l *Log) Read(at time.Duration, resource, apiVersion, body string) {
-	l.Snapshots = append(l.Snapshots, audit.Snapshot{
+	l.Snapshots = append(l.Snapshots, model.Snapshot{
 		Time: Start.Add(at), Scope: strings.ToLower(resource), APIVersion: apiVersion, Complete: true,
-		Reads: []audit.Read{{Resource: resource, Body: l.cleaner.Clean(resource, []byte(body))}},
+		Reads: []model.Read{{Resource: resource, Body: l.cleaner.Clean(resource, []byte(body))}},
 	})
 }
 
@@ -96,15 +96,15 @@ func (l *Log) Record(at time.Duration, resource, correlation string, triples ...
 	for i := 0; i+2 < len(triples); i += 3 {
 		edits = append(edits, diffing.Edit{Path: triples[i], Previous: value(triples[i+1]), New: value(triples[i+2])})
 	}
-	l.Records = append(l.Records, audit.Record{
-		Time: Start.Add(at), Resource: resource, Type: audit.RecordUpdate,
+	l.Records = append(l.Records, model.Record{
+		Time: Start.Add(at), Resource: resource, Type: model.RecordUpdate,
 		Correlation: correlation, Edits: diffing.CleanEdits(resource, edits),
 	})
 }
 
 // History returns the log as one history.
-func (l *Log) History(resource string) audit.History {
-	return audit.History{Key: audit.HistoryOf(resource), Events: l.Events, Snapshots: l.Snapshots, Records: l.Records}
+func (l *Log) History(resource string) model.Evidence {
+	return model.Evidence{Key: model.HistoryOf(resource), Events: l.Events, Snapshots: l.Snapshots, Records: l.Records}
 }
 
 // Shop is a state of the cluster. Its zero value is a settled cluster with two pools.

@@ -11,8 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/audit/judge"
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/test/synthetic"
 )
 
@@ -35,22 +36,22 @@ func written(t *testing.T, fleet synthetic.Fleet) []byte {
 }
 
 // verdicts counts what the real importer and judge make of a fleet.
-func verdicts(t *testing.T, text []byte) map[audit.Verdict]int {
+func verdicts(t *testing.T, text []byte) map[model.Verdict]int {
 	t.Helper()
-	histories := map[string][]audit.Event{}
+	histories := map[string][]model.Event{}
 	options := collector.ImportOptions{Stdin: bytes.NewReader(text), DateOrder: "mdy", Reject: func(err error) { t.Error(err) }}
-	_, err := collector.Import(t.Context(), []string{"-"}, options, func(_ context.Context, batch audit.Batch) error {
+	_, err := collector.Import(t.Context(), []string{"-"}, options, func(_ context.Context, batch model.Batch) error {
 		for _, e := range batch.Events {
-			histories[audit.HistoryOf(e.Resource)] = append(histories[audit.HistoryOf(e.Resource)], e)
+			histories[model.HistoryOf(e.Resource)] = append(histories[model.HistoryOf(e.Resource)], e)
 		}
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	counts := map[audit.Verdict]int{}
+	counts := map[model.Verdict]int{}
 	for key, events := range histories {
-		judgement, err := audit.Judge(audit.History{Key: key, Events: events}, 0)
+		judgement, err := judge.Run(model.Evidence{Key: key, Events: events}, 0)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,7 +67,7 @@ func TestFleetHoldsTheEditsThatItReports(t *testing.T) {
 		t.Run(form, func(t *testing.T) {
 			fleet := synthetic.Fleet{Clusters: 3, Writes: 200, Services: 2, Seed: 7, Form: form}
 			got, edits := verdicts(t, written(t, fleet)), fleet.Edits()
-			if edits == 0 || got[audit.Changed] != edits || got[audit.Baseline] != 3 || got[audit.NoOp] != 197-edits {
+			if edits == 0 || got[model.Changed] != edits || got[model.Baseline] != 3 || got[model.NoOp] != 197-edits {
 				t.Errorf("verdicts = %v, want 3 baselines, %d changed and the rest no-ops", got, edits)
 			}
 		})

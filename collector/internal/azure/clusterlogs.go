@@ -9,10 +9,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/frame"
 	"aksdrift/collector/internal/kubelog"
-	"aksdrift/internal/kql"
+	"aksdrift/collector/kql"
+	"aksdrift/model"
 )
 
 // ErrBilledPlan marks a table that is not read, since each query would be billed for all that the table took in.
@@ -84,10 +84,10 @@ func (c *Client) IsBilled(ctx context.Context, workspace, table string) bool {
 
 // ClusterLog emits the rows of a feed that a table has on some clusters.
 func (c *Client) ClusterLog(
-	ctx context.Context, workspace, table string, feed audit.Feed, clusters []string, i audit.Interval, emit frame.Emit,
+	ctx context.Context, workspace, table string, feed model.Feed, clusters []string, i model.Interval, emit frame.Emit,
 ) error {
 	query := auditQuery(table, clusters, i)
-	if feed == audit.FeedControlPlane {
+	if feed == model.FeedControlPlane {
 		i.From = i.From.Add(-time.Minute) // the lines that led to a scale-up at its start
 		query = controlPlaneQuery(table, clusters, i)
 	}
@@ -118,7 +118,7 @@ const legacyAudit = `
     RequestObject = E.requestObject, ResponseObject = E.responseObject`
 
 // auditQuery selects the writes that kubelog reads. No Secret and no pod's spec leaves the workspace.
-func auditQuery(table string, clusters []string, i audit.Interval) string {
+func auditQuery(table string, clusters []string, i model.Interval) string {
 	rows := kql.Rows(table, clusters, i)
 	if table == kql.Diagnostics {
 		rows += legacyAudit
@@ -141,7 +141,7 @@ func auditQuery(table string, clusters []string, i audit.Interval) string {
 
 // controlPlaneQuery selects the lines that kubelog reads. The autoscaler repeats its word on pending pods every ten
 // seconds, so that is kept only in the minute of a scale-up and the one before.
-func controlPlaneQuery(table string, clusters []string, i audit.Interval) string {
+func controlPlaneQuery(table string, clusters []string, i model.Interval) string {
 	rows := kql.Rows(table, clusters, i)
 	if table == kql.Diagnostics {
 		rows += "\n| project TimeGenerated, _ResourceId, Category, Message = " + legacyLine

@@ -11,9 +11,9 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/monitor/query/azlogs"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/monitor/armmonitor"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/decode"
 	"aksdrift/collector/internal/frame"
+	"aksdrift/model"
 )
 
 // ErrPartial marks an answer that holds only some of the rows. A shorter window may fit.
@@ -39,11 +39,11 @@ func (c *Client) Workspace(ctx context.Context, workspace string, w Window, emit
 }
 
 // LatestRow emits the newest Activity Log row that a workspace has within span, if any.
-func (c *Client) LatestRow(ctx context.Context, workspace string, span audit.Interval, emit frame.Emit) error {
+func (c *Client) LatestRow(ctx context.Context, workspace string, span model.Interval, emit frame.Emit) error {
 	return c.query(ctx, workspace, latestQuery, span, emit)
 }
 
-func (c *Client) query(ctx context.Context, workspace, query string, span audit.Interval, emit frame.Emit) error {
+func (c *Client) query(ctx context.Context, workspace, query string, span model.Interval, emit frame.Emit) error {
 	// Without the header, a repeated query gets the answer of up to two minutes ago.
 	ctx = policy.WithHTTPHeader(emitting(ctx, emit), http.Header{"Cache-Control": {"no-cache"}})
 	body := azlogs.QueryBody{Query: &query, Timespan: new(azlogs.NewTimeInterval(span.From.UTC(), span.To.UTC()))}

@@ -5,15 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/collector/kql"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/kql"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // Window is what to read of a source: an interval and, unless Group is empty, the one resource group of that name.
 type Window struct {
-	audit.Interval
+	model.Interval
 	Group string
 }
 
@@ -44,9 +44,9 @@ func operationsFilter() string {
 
 // generatedAround bounds the TimeGenerated of rows that were taken in during i. A workspace replaces a time
 // that is more than two days old or one day ahead.
-func generatedAround(i audit.Interval) audit.Interval {
+func generatedAround(i model.Interval) model.Interval {
 	const day = 24 * time.Hour
-	return audit.Interval{From: i.From.Add(-3 * day), To: i.To.Add(day)}
+	return model.Interval{From: i.From.Add(-3 * day), To: i.To.Add(day)}
 }
 
 // latestQuery selects one of the newest rows of any kind.

@@ -10,26 +10,25 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 var (
-	recordTypes = []audit.RecordType{audit.RecordCreate, audit.RecordUpdate, audit.RecordDelete}
+	recordTypes = []model.RecordType{model.RecordCreate, model.RecordUpdate, model.RecordDelete}
 	// unattributed is what a change record says where it does not know who or what made the change.
 	unattributed = []string{"unspecified", "system", "unknown"}
 )
 
 func (d *Decoder) change() Item {
 	r := &d.row
-	item := d.place(audit.FeedFileChanges, r.text(changeTarget), changeTime)
+	item := d.place(model.FeedFileChanges, r.text(changeTarget), changeTime)
 	if item.Err != nil || !diffing.Audited(item.Resource) {
 		return item
 	}
-	record := &audit.Record{
+	record := &model.Record{
 		Resource:    item.Resource,
-		Type:        audit.RecordType(strings.ToLower(r.label(changeType))),
+		Type:        model.RecordType(strings.ToLower(r.label(changeType))),
 		Correlation: r.correlation(),
 		Caller:      r.changer(),
 
@@ -41,7 +40,7 @@ func (d *Decoder) change() Item {
 		item.Err = fmt.Errorf("changeType %q is not Create, Update or Delete", record.Type)
 	case r.has(changeList):
 		record.Edits, item.Err = readEdits(item.Resource, r.plain(r.values[changeList]))
-	case record.Type == audit.RecordUpdate:
+	case record.Type == model.RecordUpdate:
 		item.Err = errors.New("the change record does not list its changes: export the whole properties column")
 	}
 	if item.Err == nil {
@@ -50,14 +49,14 @@ func (d *Decoder) change() Item {
 	return item
 }
 
-func (r *row) changer() audit.Caller {
+func (r *row) changer() model.Caller {
 	known := func(f field) string {
 		if text := r.label(f); !slices.Contains(unattributed, strings.ToLower(text)) {
 			return text
 		}
 		return ""
 	}
-	who := audit.Caller{ID: known(changedBy), Client: known(changeClient)}
+	who := model.Caller{ID: known(changedBy), Client: known(changeClient)}
 	switch strings.ToLower(r.text(changedByType)) {
 	case "user":
 		who.Type = "user"
@@ -75,7 +74,7 @@ func readEdits(resource string, changes []byte) ([]diffing.Edit, error) {
 	var edits []diffing.Edit
 	for path, change := range paths {
 		edits = append(edits, diffing.Edit{
-			Path: storable.Text(path), Previous: scalar(change.PreviousValue), New: scalar(change.NewValue),
+			Path: model.ValidText(path), Previous: scalar(change.PreviousValue), New: scalar(change.NewValue),
 			Truncated: isTrue(change.IsTruncated),
 		})
 	}

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/kubelog"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 )
 
 var errNoCluster = errors.New("the Kubernetes log row names no cluster: export it with the column _ResourceId")
@@ -36,7 +36,7 @@ func (d *Decoder) clusterLog() Item {
 	log := strings.ToLower(r.text(category))
 	inColumns := r.has(kubeObjectRef) || r.has(kubeURI)
 	isAudit := inColumns || log == kubelog.Audit || log == kubelog.AuditAdmin
-	item := d.place(audit.FeedFileControlPlane, cluster, when)
+	item := d.place(model.FeedFileControlPlane, cluster, when)
 	line := r.values[kubeLine]
 	if !r.has(kubeLine) {
 		line = r.values[kubeMessage]
@@ -46,10 +46,10 @@ func (d *Decoder) clusterLog() Item {
 	case !d.isCluster(cluster):
 		item.Resource = "" // another service's log, which covers nothing
 	case inColumns:
-		item.Feed = audit.FeedFileKubeAudit
+		item.Feed = model.FeedFileKubeAudit
 		item.ClusterLog, item.Err = r.auditColumns()
 	case isAudit:
-		item.Feed = audit.FeedFileKubeAudit
+		item.Feed = model.FeedFileKubeAudit
 		if !kubelog.Unwanted(line.data, line.quoted) {
 			item.ClusterLog, item.Err = kubelog.ReadEvent(r.plain(line))
 		}

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
 	"aksdrift/collector/internal/frame"
 	"aksdrift/collector/internal/kubelog"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 const maxObjectsInLine = 50000
@@ -21,28 +20,28 @@ const maxObjectsInLine = 50000
 // Item is what one record turned out to be. At most one of its first group of fields is set;
 // with none, the record was read and is about something that is not audited.
 type Item struct {
-	Event    *audit.Event
-	Change   *audit.Record
-	Snapshot *audit.Snapshot
+	Event    *model.Event
+	Change   *model.Record
+	Snapshot *model.Snapshot
 	// Signals are those of a row of the Activity Log, and ClusterLog is a row of a cluster's control-plane logs.
-	Signals    []audit.Signal
+	Signals    []model.Signal
 	ClusterLog kubelog.Row
-	// Archive is a line of aksdrift's own export.
-	Archive []byte
-	Page    *Page
-	Err     error
+	// Export is a line of aksdrift's own export.
+	Export []byte
+	Page   *Page
+	Err    error
 
 	// Feed, Resource and When place the record, also where it is skipped.
-	Feed     audit.Feed
+	Feed     model.Feed
 	Resource string
 	When     Moment
-	Source   audit.Source
+	Source   model.Source
 	// Warning tells of something amiss that is likely to hold for the whole file.
 	Warning string
 }
 
 // AddTo appends the item's evidence to batch, at the time that its date has in order. It reports whether there was any.
-func (i Item) AddTo(batch *audit.Batch, order Order) bool {
+func (i Item) AddTo(batch *model.Batch, order Order) bool {
 	at := i.When.In(order)
 	switch {
 	case i.Event != nil:
@@ -94,8 +93,8 @@ func (d *Decoder) Decode(items []Item, record frame.Record) []Item {
 	case record.Kind == frame.Envelope:
 		page, err := ReadPage(record.Data)
 		return append(items, Item{Page: page, Err: err})
-	case record.Kind == frame.Object && frame.IsArchive(record.Data):
-		return append(items, Item{Archive: bytes.Clone(bytes.TrimSpace(record.Data))})
+	case record.Kind == frame.Object && frame.IsExport(record.Data):
+		return append(items, Item{Export: bytes.Clone(bytes.TrimSpace(record.Data))})
 	case record.Kind == frame.Object:
 		record.Data = d.withoutUnwantedEvent(record.Data)
 	}
@@ -156,13 +155,13 @@ func (d *Decoder) interpret(kind frame.Kind) Item {
 	case r.isClusterLog():
 		return d.clusterLog()
 	case r.has(apiTime):
-		return d.event(audit.FromAPI, apiTime)
+		return d.event(model.FromAPI, apiTime)
 	case r.has(workspaceTime):
-		return d.event(audit.FromWorkspace, workspaceTime)
+		return d.event(model.FromWorkspace, workspaceTime)
 	case r.has(plainTime) && kind == frame.CSV:
-		return d.event(audit.FromCSV, plainTime)
+		return d.event(model.FromCSV, plainTime)
 	case r.has(plainTime):
-		return d.event(audit.FromExport, plainTime)
+		return d.event(model.FromExport, plainTime)
 	case r.has(azureError):
 		return Item{Err: fmt.Errorf("an error from Azure in place of data: %s", ErrorText(r.plain(r.values[azureError])))}
 	case r.has(operationValue) || r.has(operationName):
@@ -174,7 +173,7 @@ func (d *Decoder) interpret(kind frame.Kind) Item {
 }
 
 // place begins the item of a record with its time.
-func (d *Decoder) place(feed audit.Feed, resource string, when field) Item {
+func (d *Decoder) place(feed model.Feed, resource string, when field) Item {
 	item := Item{Feed: feed, Resource: resource}
 	zone := d.Zone
 	switch label := d.layout.zone; {
@@ -187,7 +186,7 @@ func (d *Decoder) place(feed audit.Feed, resource string, when field) Item {
 		}
 	}
 	item.When, item.Err = parseMoment(string(bytes.TrimSpace(d.row.plain(d.row.values[when]))), d.Order, zone)
-	if len(resource) > maxIdentifier || strings.Contains(resource, storable.Replacement) {
+	if len(resource) > maxIdentifier || strings.Contains(resource, model.Replacement) {
 		item.Err = errors.New("the resource ID is damaged")
 	}
 	return item
@@ -195,7 +194,7 @@ func (d *Decoder) place(feed audit.Feed, resource string, when field) Item {
 
 func (d *Decoder) snapshot(state []byte) Item {
 	resource := ResourceID(state)
-	item := d.place(audit.FeedFileSnapshots, resource, plainTime)
+	item := d.place(model.FeedFileSnapshots, resource, plainTime)
 	if item.Err == nil && !arm.Is(resource) {
 		item.Err = errors.New("the snapshot's resource has no id")
 	}
@@ -205,8 +204,8 @@ func (d *Decoder) snapshot(state []byte) Item {
 	read, err := ReadState(d.Cleaner, resource, state)
 	item.Err = err
 	if err == nil {
-		item.Snapshot = &audit.Snapshot{
-			Scope: strings.ToLower(resource), APIVersion: d.row.label(apiVersion), Complete: true, Reads: []audit.Read{read},
+		item.Snapshot = &model.Snapshot{
+			Scope: strings.ToLower(resource), APIVersion: d.row.label(apiVersion), Complete: true, Reads: []model.Read{read},
 		}
 	}
 	return item

@@ -3,15 +3,15 @@ package decode
 import (
 	"github.com/go-json-experiment/json"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 )
 
 // detail returns the phrase that the table of types takes from a row's bodies, which need not be kept for it.
-func (r *row) detail(kind audit.Kind, resource, operation string) string {
+func (r *row) detail(kind model.Kind, resource, operation string) string {
 	described := arm.TypeOf(resource)
 	switch {
-	case kind == audit.KindAction:
+	case kind == model.KindAction:
 		return described.NodesNamedIn(r.plain(r.values[requestBody]))
 	case len(described.Detail) == 0 || arm.WritesTags(operation) || arm.ActionOf(operation).IsAccess():
 		return ""

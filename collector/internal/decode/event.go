@@ -9,29 +9,28 @@ import (
 	"slices"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // maxIdentifier bounds IDs and names, far above what Azure allows and below what a database can index.
 const maxIdentifier = 2000
 
 type classification struct {
-	kind audit.Kind
+	kind model.Kind
 	kept bool
 	// hasDetail spares most rows the search for one.
 	hasDetail bool
 }
 
-func (d *Decoder) event(source audit.Source, when field) Item {
+func (d *Decoder) event(source model.Source, when field) Item {
 	r := &d.row
-	item := d.place(audit.FeedFileEvents, r.resource(), when)
+	item := d.place(model.FeedFileEvents, r.resource(), when)
 	item.Source = source
 	operation := r.operation(item.Resource)
 	item.Err = cmp.Or(item.Err, r.incomplete(item.Resource, operation))
-	if item.Err == nil && source == audit.FromCSV {
+	if item.Err == nil && source == model.FromCSV {
 		item.Err = r.untranslatable(item.Resource, operation)
 	}
 	if item.Err != nil {
@@ -42,21 +41,21 @@ func (d *Decoder) event(source audit.Source, when field) Item {
 		item.Signals = r.signals(item.Resource, operation)
 		return item
 	}
-	event := &audit.Event{
+	event := &model.Event{
 		Source: source, Resource: item.Resource, Operation: operation, Status: r.status(), Code: r.code(),
 		Correlation: r.correlation(), Caller: r.caller(), CallerAddress: r.callerAddress(), APIVersion: r.requestedVersion(),
 	}
-	if event.Status == audit.Refused {
+	if event.Status == model.Refused {
 		event.Message = r.failure()
 	}
-	if event.Message == "" && class.kind == audit.KindContext {
+	if event.Message == "" && class.kind == model.KindContext {
 		event.Message = brief(r.text(title))
 	}
 	if class.hasDetail {
 		event.Detail = r.detail(class.kind, item.Resource, operation)
 	}
 	// The bodies of the tags API are no documents of their target.
-	if class.kind == audit.KindWrite && !arm.WritesTags(operation) {
+	if class.kind == model.KindWrite && !arm.WritesTags(operation) {
 		event.Request, event.Response = d.body(item.Resource, requestBody), d.body(item.Resource, responseBody)
 		item.Warning = cmp.Or(r.warning(event.Status), item.Warning)
 	}
@@ -64,7 +63,7 @@ func (d *Decoder) event(source audit.Source, when field) Item {
 	return item
 }
 
-// classify remembers the answers of audit.KindOf, since few pairs make up most of a log.
+// classify remembers the answers of model.KindOf, since few pairs make up most of a log.
 func (d *Decoder) classify(resource, operation string) classification {
 	key := [2]string{resource, operation}
 	class, known := d.kinds[key]
@@ -72,8 +71,8 @@ func (d *Decoder) classify(resource, operation string) classification {
 		if d.kinds == nil || len(d.kinds) == maxTexts {
 			d.kinds = map[[2]string]classification{}
 		}
-		class.kind, class.kept = audit.KindOf(resource, operation)
-		class.hasDetail = class.kind == audit.KindAction || len(arm.TypeOf(resource).Detail) > 0
+		class.kind, class.kept = model.KindOf(resource, operation)
+		class.hasDetail = class.kind == model.KindAction || len(arm.TypeOf(resource).Detail) > 0
 		d.kinds[key] = class
 	}
 	return class
@@ -109,7 +108,7 @@ func (r *row) incomplete(resource, operation string) error {
 	return nil
 }
 
-func (r *row) warning(status audit.Status) string {
+func (r *row) warning(status model.Status) string {
 	switch word := r.label(statusValue, statusName); {
 	case r.flattened:
 		return "PowerShell left the bodies out: export again with ConvertTo-Json -Depth 10"
@@ -168,8 +167,8 @@ func (r *row) correlation() string {
 
 var callerTypes = map[string]string{"user": "user", "app": "app", "serviceprincipal": "app"}
 
-func (r *row) caller() audit.Caller {
-	return audit.Caller{
+func (r *row) caller() model.Caller {
+	return model.Caller{
 		ID:       r.label(caller, claimUPN, claimEmail, claimName, claimObject, claimService),
 		AppID:    r.label(claimApp),
 		Type:     callerTypes[strings.ToLower(r.text(claimType, principalType))],
@@ -193,5 +192,5 @@ func (r *row) requestedVersion() string {
 		return ""
 	}
 	parameters, _ := url.ParseQuery(strings.ToLower(query)) // it returns the parameters that it can read
-	return strings.Clone(clip(storable.Text(parameters.Get("api-version")), len("2006-01-02-privatepreview")))
+	return strings.Clone(clip(model.ValidText(parameters.Get("api-version")), len("2006-01-02-privatepreview")))
 }

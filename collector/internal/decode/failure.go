@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"aksdrift/diffing"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 const (
@@ -79,7 +79,7 @@ func brief(text string) string {
 	if text == "" {
 		return ""
 	}
-	text = diffing.CleanText(storable.Text(clip(text, 16*maxMessage)))
+	text = diffing.CleanText(model.ValidText(clip(text, 16*maxMessage)))
 	return strings.Clone(clip(strings.Join(strings.Fields(text), " "), maxMessage))
 }
 

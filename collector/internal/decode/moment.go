@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // Order tells how to read a date such as 3/4/2026. The empty Order leaves that open.
@@ -23,7 +23,7 @@ const (
 
 // Moment is a record's time, whose date may have two readings.
 type Moment struct {
-	monthFirst, dayFirst audit.Time
+	monthFirst, dayFirst model.Time
 	// Ambiguous is the text of a date that has two readings.
 	Ambiguous string
 	// Proves is the only order in which a date could be read.
@@ -31,7 +31,7 @@ type Moment struct {
 }
 
 // In returns the time as read in order.
-func (m Moment) In(order Order) audit.Time {
+func (m Moment) In(order Order) model.Time {
 	if order == DayFirst {
 		return m.dayFirst
 	}
@@ -39,7 +39,7 @@ func (m Moment) In(order Order) audit.Time {
 }
 
 func certain(t time.Time) Moment {
-	return Moment{monthFirst: audit.TimeOf(t), dayFirst: audit.TimeOf(t)}
+	return Moment{monthFirst: model.TimeOf(t), dayFirst: model.TimeOf(t)}
 }
 
 var (
@@ -155,7 +155,7 @@ func (d timeOfDay) onDate(date, text string) (Moment, bool) {
 	case !byMonth:
 		moment.Proves = DayFirst
 	case !monthFirst.Equal(dayFirst):
-		moment.monthFirst, moment.Ambiguous = audit.TimeOf(monthFirst), text
+		moment.monthFirst, moment.Ambiguous = model.TimeOf(monthFirst), text
 	}
 	return moment, byMonth || byDay
 }

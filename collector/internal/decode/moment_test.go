@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 var spellings = []string{
@@ -18,7 +18,7 @@ var spellings = []string{
 }
 
 func TestSpellingsOfOneMoment(t *testing.T) {
-	want := audit.TimeOf(time.Date(2026, 3, 16, 20, 30, 5, 0, time.UTC))
+	want := model.TimeOf(time.Date(2026, 3, 16, 20, 30, 5, 0, time.UTC))
 	for _, text := range spellings {
 		if got, err := parseMoment(text, "", time.UTC); err != nil || got.In("") != want || got.Ambiguous != "" {
 			t.Errorf("%q gives %v, %v", text, got.In(""), err)

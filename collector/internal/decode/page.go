@@ -7,9 +7,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"aksdrift/audit"
 	"aksdrift/diffing"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 var anySpelling = json.JoinOptions(
@@ -46,19 +45,19 @@ func ResourceID(state []byte) string {
 	if json.Unmarshal(state, &resource, anySpelling) != nil {
 		return ""
 	}
-	return storable.Text(resource.ID)
+	return model.ValidText(resource.ID)
 }
 
 // ReadState cleans the document of a resource for a snapshot.
-func ReadState(cleaner *diffing.Cleaner, resource string, state []byte) (audit.Read, error) {
+func ReadState(cleaner *diffing.Cleaner, resource string, state []byte) (model.Read, error) {
 	body := cleaner.Clean(resource, state)
 	switch {
 	case body == nil:
-		return audit.Read{}, fmt.Errorf("the state of %s is empty", resource)
+		return model.Read{}, fmt.Errorf("the state of %s is empty", resource)
 	case body.Fault == diffing.TooLarge:
-		return audit.Read{}, fmt.Errorf("the state of %s holds more than %d values, which is the limit", resource, diffing.MaxValues)
+		return model.Read{}, fmt.Errorf("the state of %s holds more than %d values, which is the limit", resource, diffing.MaxValues)
 	case body.Fault != "":
-		return audit.Read{}, fmt.Errorf("the state of %s cannot be read: %s", resource, body.Fault)
+		return model.Read{}, fmt.Errorf("the state of %s cannot be read: %s", resource, body.Fault)
 	}
-	return audit.Read{Resource: resource, Body: body}, nil
+	return model.Read{Resource: resource, Body: body}, nil
 }

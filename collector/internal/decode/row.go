@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"aksdrift/collector/internal/frame"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 const (
@@ -217,7 +217,7 @@ func (r *row) text(fields ...field) string {
 
 func (r *row) intern(data []byte) string {
 	if len(data) > maxInterned {
-		return storable.Text(string(data))
+		return model.ValidText(string(data))
 	}
 	text, known := r.texts[string(data)]
 	if !known {
@@ -225,7 +225,7 @@ func (r *row) intern(data []byte) string {
 			r.texts = map[string]string{}
 		}
 		key := string(data)
-		text = storable.Text(key)
+		text = model.ValidText(key)
 		r.texts[key] = text
 	}
 	return text

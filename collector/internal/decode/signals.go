@@ -6,19 +6,18 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"aksdrift/audit"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/storable"
+	"aksdrift/model"
 )
 
 // policyEffects are those by which Azure Policy does something. Audits do nothing.
-var policyEffects = map[string]audit.SignalAction{
-	"modify": audit.PolicyModified, "append": audit.PolicyModified, "deny": audit.PolicyDenied, "denyaction": audit.PolicyDenied,
-	"deployifnotexists": audit.PolicyDeployed,
+var policyEffects = map[string]model.SignalAction{
+	"modify": model.PolicyModified, "append": model.PolicyModified, "deny": model.PolicyDenied, "denyaction": model.PolicyDenied,
+	"deployifnotexists": model.PolicyDeployed,
 }
 
 // signals returns what a row of a deployment or of Azure Policy tells, without its time.
-func (r *row) signals(resource, operation string) []audit.Signal {
+func (r *row) signals(resource, operation string) []model.Signal {
 	correlation := r.correlation()
 	if correlation == "" || !arm.Is(resource) {
 		return nil
@@ -32,33 +31,33 @@ func (r *row) signals(resource, operation string) []audit.Signal {
 	if effect, found := strings.CutPrefix(operation, "microsoft.authorization/policies/"); found {
 		return r.policySignals(resource, strings.TrimSuffix(effect, "/action"))
 	}
-	if operation != "microsoft.resources/deployments/write" || r.status() == audit.Accepted {
+	if operation != "microsoft.resources/deployments/write" || r.status() == model.Accepted {
 		return nil
 	}
-	return []audit.Signal{{
-		Kind: audit.CauseDeployment, Action: audit.Deployed, Resource: strings.ToLower(arm.Subscription(resource)),
+	return []model.Signal{{
+		Kind: model.CauseDeployment, Action: model.Deployed, Resource: strings.ToLower(arm.Subscription(resource)),
 		Correlation: correlation, Name: brief(arm.Name(resource)), Caller: r.caller(),
 	}}
 }
 
 // policySignals returns one signal for each assignment, or one with no name where the row lists none.
-func (r *row) policySignals(resource, effect string) []audit.Signal {
-	_, followed := audit.KindOf(resource, arm.Type(resource)+"/write")
+func (r *row) policySignals(resource, effect string) []model.Signal {
+	_, followed := model.KindOf(resource, arm.Type(resource)+"/write")
 	if policyEffects[effect] == "" || !followed || strings.EqualFold(r.text(complianceCheck), "true") {
 		return nil
 	}
-	signal := audit.Signal{
-		Kind: audit.CausePolicy, Action: policyEffects[effect], Resource: strings.ToLower(resource), Correlation: r.correlation(),
+	signal := model.Signal{
+		Kind: model.CausePolicy, Action: policyEffects[effect], Resource: strings.ToLower(resource), Correlation: r.correlation(),
 		Group: arm.Name(r.label(policyDeployment)),
 	}
-	if signal.Action == audit.PolicyDeployed && signal.Group == "" {
+	if signal.Action == model.PolicyDeployed && signal.Group == "" {
 		return nil
 	}
 	var policies []struct{ PolicyAssignmentID, PolicyAssignmentName, PolicyAssignmentDisplayName, PolicyDefinitionEffect string }
 	if json.Unmarshal(r.plain(r.values[policyList]), &policies, anySpelling) != nil {
 		policies = nil
 	}
-	var signals []audit.Signal
+	var signals []model.Signal
 	for _, p := range policies {
 		if p.PolicyDefinitionEffect != "" && !strings.EqualFold(p.PolicyDefinitionEffect, effect) {
 			continue
@@ -68,11 +67,11 @@ func (r *row) policySignals(resource, effect string) []audit.Signal {
 		if title := p.PolicyAssignmentDisplayName; title != "" && title != named.Name {
 			named.Name += " (" + title + ")"
 		}
-		named.Name = brief(storable.Text(named.Name))
+		named.Name = brief(model.ValidText(named.Name))
 		signals = append(signals, named)
 	}
 	if len(signals) == 0 {
-		return []audit.Signal{signal}
+		return []model.Signal{signal}
 	}
 	return signals
 }

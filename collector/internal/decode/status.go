@@ -6,23 +6,23 @@ import (
 	"strconv"
 	"strings"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // statusWords are the names of each stage in the REST API, the workspace and the portal's languages.
-var statusWords = map[audit.Status]string{
-	audit.Started: "start,started,beginrequest,iniciado,iniciada,gestartet,démarré,avviato,avviata,gestart," +
+var statusWords = map[model.Status]string{
+	model.Started: "start,started,beginrequest,iniciado,iniciada,gestartet,démarré,avviato,avviata,gestart," +
 		"開始,開始済み,已启动,已开始,시작됨,запущено",
-	audit.Accepted: "accept,accepted,in progress,aceito,aceite,aceptado,aceptada,akzeptiert,accepté,accettato,accettata," +
+	model.Accepted: "accept,accepted,in progress,aceito,aceite,aceptado,aceptada,akzeptiert,accepté,accettato,accettata," +
 		"geaccepteerd,受理,承認済み,已接受,수락됨,принято",
-	audit.Succeeded: "success,succeeded,bem-sucedido,êxito,com êxito,correcto,correcta,realizado correctamente,erfolgreich," +
+	model.Succeeded: "success,succeeded,bem-sucedido,êxito,com êxito,correcto,correcta,realizado correctamente,erfolgreich," +
 		"réussi,opération réussie,riuscito,completato,operazione completata,geslaagd,成功,已成功,성공,успешно",
-	audit.Refused: "failure,failed,canceled,cancelled,falha,com falha,falhou,error,erróneo,fehler,fehlgeschlagen,échec," +
+	model.Refused: "failure,failed,canceled,cancelled,falha,com falha,falhou,error,erróneo,fehler,fehlgeschlagen,échec," +
 		"non riuscito,operazione non riuscita,mislukt,失敗,失败,실패,сбой",
 }
 
-var statuses = func() map[string]audit.Status {
-	byWord := map[string]audit.Status{}
+var statuses = func() map[string]model.Status {
+	byWord := map[string]model.Status{}
 	for status, words := range statusWords {
 		for word := range strings.SplitSeq(words, ",") {
 			byWord[word] = status
@@ -44,7 +44,7 @@ var codes = func() map[string]int {
 
 var codeDigits = regexp.MustCompile(`\b[2-5]\d\d\b`)
 
-func (r *row) status() audit.Status {
+func (r *row) status() model.Status {
 	for _, f := range []field{statusValue, statusName, eventName} {
 		if status := statuses[strings.ToLower(r.text(f))]; status != "" {
 			return status

@@ -22,7 +22,7 @@ type object struct {
 // wrapper reports whether the list after what is held has records, and returns their table if they are rows.
 func (o *object) wrapper(nesting int) (*Table, bool) {
 	head := o.data
-	if o.overflow || nesting == maxNesting || head[0] != '{' || IsArchive(head) {
+	if o.overflow || nesting == maxNesting || head[0] != '{' || IsExport(head) {
 		return nil, false
 	}
 	name := bytes.TrimSuffix(bytes.TrimRight(head[max(0, len(head)-nameWindow):], ": \t\r\n"), quote)
@@ -42,8 +42,8 @@ func (o *object) wrapper(nesting int) (*Table, bool) {
 	return table, table.Columns != nil
 }
 
-// IsArchive reports whether object is a line of aksdrift's own export.
-func IsArchive(object []byte) bool {
+// IsExport reports whether object is a line of aksdrift's own export.
+func IsExport(object []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(object[:min(len(object), nameWindow)], "{ \t\r\n"), []byte(`"aksdrift"`))
 }
 

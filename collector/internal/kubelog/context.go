@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"strings"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // contextEvents returns the edit of an object that steers scaling, as a write on a child of the cluster. Unlike other
 // Kubernetes writes these are entries, since their effect in Azure may come days later.
-func (e *Event) contextEvents(cluster string) []audit.Event {
+func (e *Event) contextEvents(cluster string) []model.Event {
 	child := e.childType()
 	name := cmp.Or(e.ObjectRef.Name, e.response.Metadata.Name)
 	if child == "" || name == "" || e.ObjectRef.Subresource != "" || e.isBookkeeping() {
@@ -24,8 +24,8 @@ func (e *Event) contextEvents(cluster string) []audit.Event {
 	case e.Verb == verbDelete:
 		verb, detail = "delete", "deleted in Kubernetes"
 	}
-	return []audit.Event{{
-		Time: audit.TimeOf(e.StageTimestamp), Source: audit.FromWorkspace, Status: audit.Succeeded,
+	return []model.Event{{
+		Time: model.TimeOf(e.StageTimestamp), Source: model.FromWorkspace, Status: model.Succeeded,
 		Resource:    strings.ToLower(cluster) + "/" + child + "/" + kept(name),
 		Operation:   "Microsoft.ContainerService/managedClusters/" + child + "/" + verb,
 		Correlation: kept(strings.ToLower(e.AuditID)), Caller: e.azureCaller(), Detail: detail,
@@ -55,8 +55,8 @@ func (e *Event) isBookkeeping() bool {
 }
 
 // azureCaller puts a Kubernetes user in the terms of the Activity Log.
-func (e *Event) azureCaller() audit.Caller {
-	caller := audit.Caller{ID: kept(e.User.Username), Client: e.tool()}
+func (e *Event) azureCaller() model.Caller {
+	caller := model.Caller{ID: kept(e.User.Username), Client: e.tool()}
 	switch caller.ID {
 	case "aksService":
 		caller.ID = "Microsoft.ContainerService"

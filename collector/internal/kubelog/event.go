@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // PriorityList is the name of the ConfigMap that ranks node pools for the autoscaler's priority expander.
@@ -118,19 +118,19 @@ func (e *Event) Row() Row {
 }
 
 // Evidence implements Row.
-func (e *Event) Evidence(cluster string, logged audit.Time) ([]audit.Signal, []audit.Event) {
+func (e *Event) Evidence(cluster string, logged model.Time) ([]model.Signal, []model.Event) {
 	if e.StageTimestamp.IsZero() {
 		e.StageTimestamp = logged.UTC()
 	}
-	return placed(e.signals(), cluster, audit.TimeOf(e.StageTimestamp)), e.contextEvents(cluster)
+	return placed(e.signals(), cluster, model.TimeOf(e.StageTimestamp)), e.contextEvents(cluster)
 }
 
-func (e *Event) signals() []audit.Signal {
+func (e *Event) signals() []model.Signal {
 	ref := e.ObjectRef
 	if ref.Subresource != "" && ref.Subresource != "status" {
 		return nil
 	}
-	signal := e.signal(audit.CauseKubernetes)
+	signal := e.signal(model.CauseKubernetes)
 	switch {
 	case ref.APIGroup == "karpenter.sh" && ref.Resource == nodeClaims:
 		return e.claimSignals()
@@ -139,23 +139,23 @@ func (e *Event) signals() []audit.Signal {
 	case ref.Resource == services:
 		return e.serviceSignals()
 	case ref.Resource == namespaces && e.Verb == verbDelete && !e.deletedEarlier(&e.response):
-		signal.Action = audit.NamespaceDeleted
+		signal.Action = model.NamespaceDeleted
 		signal.Name = kept(ref.Name)
 	case ref.Resource == nodes && e.Verb == verbDelete && !e.byControlPlane():
-		signal.Action = audit.NodeDeleted
+		signal.Action = model.NodeDeleted
 	case ref.Resource == pods && e.request.condition("PodScheduled", "False").Reason == unschedulable:
-		signal = audit.Signal{Kind: audit.CauseKubernetes, Action: audit.PodPending, Name: signal.Name}
+		signal = model.Signal{Kind: model.CauseKubernetes, Action: model.PodPending, Name: signal.Name}
 	default:
 		return nil
 	}
-	return []audit.Signal{signal}
+	return []model.Signal{signal}
 }
 
 // signal begins a signal with the event's object and caller.
-func (e *Event) signal(kind audit.CauseKind) audit.Signal {
-	return audit.Signal{
+func (e *Event) signal(kind model.CauseKind) model.Signal {
+	return model.Signal{
 		Kind: kind, Name: e.qualified(cmp.Or(e.ObjectRef.Name, e.response.Metadata.Name)),
-		Caller: audit.Caller{ID: kept(e.User.Username), Client: e.tool()}, Impersonated: kept(e.ImpersonatedUser.Username),
+		Caller: model.Caller{ID: kept(e.User.Username), Client: e.tool()}, Impersonated: kept(e.ImpersonatedUser.Username),
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 type named struct {
@@ -34,40 +34,40 @@ var (
 	disruptedNode = regexp.MustCompile(`\baks-([a-z0-9-]+)/\w+/[a-z-]+`)
 )
 
-func karpenterSignals(text []byte) []audit.Signal {
+func karpenterSignals(text []byte) []model.Signal {
 	var l karpenterLine
 	if !bytes.Contains(text, []byte("reconcileID")) || json.Unmarshal(text, &l, lenient) != nil {
 		return nil
 	}
-	var signals []audit.Signal
+	var signals []model.Signal
 	switch {
 	case l.Message == "found provisionable pod(s)":
 		signals = l.pendingPods()
 	case l.Message == "created nodeclaim":
-		signals = []audit.Signal{{Action: audit.ClaimCreated, Name: kept(l.NodeClaim.Name), Group: kept(l.NodePool.Name)}}
+		signals = []model.Signal{{Action: model.ClaimCreated, Name: kept(l.NodeClaim.Name), Group: kept(l.NodePool.Name)}}
 	case strings.HasPrefix(l.Message, "disrupting "):
 		for _, claim := range l.disruptedClaims() {
-			signals = append(signals, audit.Signal{Action: audit.ClaimDisrupted, Name: kept(claim), Reason: kept(l.Reason)})
+			signals = append(signals, model.Signal{Action: model.ClaimDisrupted, Name: kept(claim), Reason: kept(l.Reason)})
 		}
 	}
 	for i := range signals {
-		signals[i].Kind = audit.CauseKarpenter
+		signals[i].Kind = model.CauseKarpenter
 		signals[i].Correlation = kept(l.Decision)
 	}
 	return signals
 }
 
 // pendingPods reads a list such as "shop/web-1, shop/web-2 and 3 other(s)".
-func (l karpenterLine) pendingPods() []audit.Signal {
-	var signals []audit.Signal
+func (l karpenterLine) pendingPods() []model.Signal {
+	var signals []model.Signal
 	names := l.Pods
 	if match := otherPods.FindStringSubmatch(names); match != nil {
 		others, _ := strconv.Atoi(match[1]) // digits
-		signals = append(signals, audit.Signal{Action: audit.PodPending, Count: others})
+		signals = append(signals, model.Signal{Action: model.PodPending, Count: others})
 		names = strings.TrimSuffix(names, match[0])
 	}
 	for _, name := range strings.Fields(strings.ReplaceAll(kept(names), ",", " ")) {
-		signals = append(signals, audit.Signal{Action: audit.PodPending, Name: name})
+		signals = append(signals, model.Signal{Action: model.PodPending, Name: name})
 	}
 	return signals
 }
@@ -84,22 +84,22 @@ func (l karpenterLine) disruptedClaims() []string {
 }
 
 // claimSignals reads a write on a NodeClaim.
-func (e *Event) claimSignals() []audit.Signal {
+func (e *Event) claimSignals() []model.Signal {
 	claim := e.response.Metadata
-	signal := e.signal(audit.CauseKarpenter)
+	signal := e.signal(model.CauseKarpenter)
 	signal.Group = kept(claim.Labels["karpenter.sh/nodepool"])
 	signal.Reason = kept(e.response.disruption())
 	switch {
 	case e.creates():
-		signal.Action = audit.ClaimCreated
+		signal.Action = model.ClaimCreated
 	case e.Verb == verbDelete:
-		signal.Action = audit.ClaimDeleted
+		signal.Action = model.ClaimDeleted
 	case signal.Reason != "" && claim.DeletionTimestamp.IsZero():
-		signal.Action = audit.ClaimDisrupted
+		signal.Action = model.ClaimDisrupted
 	default:
 		return nil
 	}
-	return []audit.Signal{signal}
+	return []model.Signal{signal}
 }
 
 // disruption returns why Karpenter chose to remove a NodeClaim, such as "Empty" or "Drifted/ImageDrift", or "".

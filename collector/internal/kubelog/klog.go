@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"time"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // A line of a Kubernetes controller begins like "I0420 16:36:52.392437       1 orchestrator.go:397] ".
@@ -31,14 +31,14 @@ func klogMessage(text []byte) []byte {
 
 // klogTime prefers a line's own time, since Azure's may be in whole seconds and so lose the order of a decision's lines.
 // The line has no year and no zone, so it counts only where it is close to Azure's.
-func klogTime(header string, logged audit.Time) audit.Time {
+func klogTime(header string, logged model.Time) model.Time {
 	const closeEnough = 5 * time.Minute
 	own, err := time.Parse(klogLayout, header)
 	if err != nil {
 		return logged
 	}
-	for _, near := range []audit.Time{logged, logged.Add(-closeEnough)} { // the two differ in year at New Year
-		dated := audit.TimeOf(own.AddDate(near.UTC().Year(), 0, 0))
+	for _, near := range []model.Time{logged, logged.Add(-closeEnough)} { // the two differ in year at New Year
+		dated := model.TimeOf(own.AddDate(near.UTC().Year(), 0, 0))
 		if dated.Sub(logged).Abs() <= closeEnough {
 			return dated
 		}
@@ -46,9 +46,9 @@ func klogTime(header string, logged audit.Time) audit.Time {
 	return logged
 }
 
-func controllerSignals(text []byte) []audit.Signal {
+func controllerSignals(text []byte) []model.Signal {
 	if !bytes.HasPrefix(bytes.TrimPrefix(klogMessage(text), []byte(`"`)), []byte("Starting service controller")) {
 		return nil
 	}
-	return []audit.Signal{{Kind: audit.CauseKubernetes, Action: audit.ControllerStarted}}
+	return []model.Signal{{Kind: model.CauseKubernetes, Action: model.ControllerStarted}}
 }

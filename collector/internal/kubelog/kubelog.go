@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"aksdrift/audit"
+	"aksdrift/model"
 )
 
 // The categories of a cluster's diagnostic setting that are read.
@@ -31,12 +31,12 @@ const maxText = 512
 // Row is a row that may matter. It keeps no reference to the bytes that it was read from.
 type Row interface {
 	// Evidence returns what the row tells of the cluster with this ID, given the time that Azure put on it.
-	Evidence(cluster string, logged audit.Time) ([]audit.Signal, []audit.Event)
+	Evidence(cluster string, logged model.Time) ([]model.Signal, []model.Event)
 }
 
 // ReadLine reads a line of the log of this category, and returns nil for one that tells nothing.
 func ReadLine(category string, text []byte) Row {
-	var signals []audit.Signal
+	var signals []model.Signal
 	switch category {
 	case Autoscaler:
 		signals = autoscalerSignals(text)
@@ -53,16 +53,16 @@ func ReadLine(category string, text []byte) Row {
 
 // line is a controller's log line.
 type line struct {
-	signals []audit.Signal
+	signals []model.Signal
 	header  string
 }
 
-func (l line) Evidence(cluster string, logged audit.Time) ([]audit.Signal, []audit.Event) {
+func (l line) Evidence(cluster string, logged model.Time) ([]model.Signal, []model.Event) {
 	return placed(l.signals, cluster, klogTime(l.header, logged)), nil
 }
 
 // placed fills in where and when. The ID is lower-cased, so that a row is the same signal in every form.
-func placed(signals []audit.Signal, cluster string, at audit.Time) []audit.Signal {
+func placed(signals []model.Signal, cluster string, at model.Time) []model.Signal {
 	for i := range signals {
 		signals[i].Resource = strings.ToLower(cluster)
 		signals[i].Time = at

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"aksdrift/audit"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 const (
@@ -35,46 +35,46 @@ type serviceSpec struct {
 	} `json:"ports"`
 }
 
-func (e *Event) serviceSignals() []audit.Signal {
-	signal := e.signal(audit.CauseKubernetes)
+func (e *Event) serviceSignals() []model.Signal {
+	signal := e.signal(model.CauseKubernetes)
 	switch {
 	case e.Verb == verbDeleteCollection:
 		return e.collectionSignals(signal)
 	case e.Verb == verbDelete:
-		signal.Action = audit.ServiceDeleted
+		signal.Action = model.ServiceDeleted
 	case e.ObjectRef.Subresource != "":
-		signal.Action = audit.ServiceStatusSet
+		signal.Action = model.ServiceStatusSet
 	case e.creates():
-		signal.Action = audit.ServiceCreated
+		signal.Action = model.ServiceCreated
 	default:
-		signal.Action = audit.ServiceUpdated
+		signal.Action = model.ServiceUpdated
 	}
 	if e.response.Metadata.UID == "" {
-		return []audit.Signal{signal}
+		return []model.Signal{signal}
 	}
 	if !e.response.usesAzure() && !slices.Contains(e.patch.fields, "spec.type") {
 		return nil
 	}
 	signal.Service = e.serviceWrite(&e.response)
 	switch signal.Action {
-	case audit.ServiceDeleted:
+	case model.ServiceDeleted:
 		signal.Service.Unchanged = e.deletedEarlier(&e.response)
-	case audit.ServiceUpdated:
+	case model.ServiceUpdated:
 		signal.Service.Unchanged = e.leftNoStamp() && !e.patch.removes
 		if e.patch.partial {
 			signal.Service.Patch = true
 			signal.Service.Patched = e.patch.fields
 		}
 	}
-	return []audit.Signal{signal}
+	return []model.Signal{signal}
 }
 
 // collectionSignals reads a delete of several Services, which only its response names.
-func (e *Event) collectionSignals(signal audit.Signal) []audit.Signal {
-	var signals []audit.Signal
+func (e *Event) collectionSignals(signal model.Signal) []model.Signal {
+	var signals []model.Signal
 	for _, service := range e.response.Items {
 		if service.usesAzure() {
-			signal.Action = audit.ServiceDeleted
+			signal.Action = model.ServiceDeleted
 			signal.Name = e.qualified(service.Metadata.Name)
 			signal.Service = e.serviceWrite(&service)
 			signal.Service.Unchanged = e.deletedEarlier(&service)
@@ -88,8 +88,8 @@ func (o *object) usesAzure() bool {
 	return o.Spec.Type == loadBalancer || slices.Contains(o.Metadata.Finalizers, cleanupFinalizer)
 }
 
-func (e *Event) serviceWrite(service *object) *audit.ServiceWrite {
-	write := &audit.ServiceWrite{
+func (e *Event) serviceWrite(service *object) *model.ServiceWrite {
+	write := &model.ServiceWrite{
 		UID: kept(service.Metadata.UID), Fields: service.serviceFields(), Release: kept(e.release(service)),
 		Annotations: digest(service.Metadata.Annotations), Deleting: !service.Metadata.DeletionTimestamp.IsZero(),
 	}
@@ -136,7 +136,7 @@ func shortened(value string) string {
 	if len(value) <= maxText {
 		return kept(value)
 	}
-	return fmt.Sprintf("%s… (digest %x)", kept(value), uint32(audit.Digest(value)))
+	return fmt.Sprintf("%s… (digest %x)", kept(value), uint32(model.Digest(value)))
 }
 
 // azureAnnotation returns the short name of an annotation, and whether the cloud provider reads it.
@@ -152,7 +152,7 @@ func digest(annotations map[string]string) string {
 	for _, name := range lists.SortedKeys(annotations) {
 		parts = append(parts, name, annotations[name])
 	}
-	return fmt.Sprintf("%04x", uint16(audit.Digest(parts...)))
+	return fmt.Sprintf("%04x", uint16(model.Digest(parts...)))
 }
 
 func number(n int) string {

@@ -24,7 +24,7 @@ ignoredOperations:
   - Microsoft.PolicyInsights/
   - Microsoft.Security/assessments/
   - Microsoft.Security/locations/
-ties:
+links:
   clusterGroupTag: aks-managed-cluster-rg
   clusterNameTag: aks-managed-cluster-name
   # The beginnings of the tags by which kops and Cluster API name their clusters.

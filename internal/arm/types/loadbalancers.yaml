@@ -2,7 +2,7 @@ type: Microsoft.Network/loadBalancers
 noun: load balancer
 mode: compared
 read: {apiVersion: 2025-03-01, by: subscription, order: 2, changes: true}
-ties:
+links:
   uses: [Microsoft.Network/publicIPAddresses, Microsoft.Network/publicIPPrefixes]
 life: properties.resourceGuid
 children:

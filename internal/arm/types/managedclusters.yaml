@@ -3,7 +3,7 @@ type: Microsoft.ContainerService/managedClusters
 noun: cluster
 mode: compared
 read: {apiVersion: 2025-10-01, by: subscription, order: 0, changes: true}
-ties:
+links:
   nodeGroup: properties.nodeResourceGroup
   identities:
     - identity.principalId

@@ -2,7 +2,7 @@ type: Microsoft.Network/natGateways
 noun: NAT gateway
 mode: compared
 read: {apiVersion: 2025-03-01, by: subscription, order: 5, changes: true, optional: true}
-ties:
+links:
   attachedTo: properties.subnets
   uses: [Microsoft.Network/publicIPAddresses, Microsoft.Network/publicIPPrefixes]
 life: properties.resourceGuid

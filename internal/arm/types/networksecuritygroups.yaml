@@ -2,7 +2,7 @@ type: Microsoft.Network/networkSecurityGroups
 noun: NSG
 mode: compared
 read: {apiVersion: 2025-03-01, by: subscription, order: 3, changes: true}
-ties: {attachedTo: properties.subnets}
+links: {attachedTo: properties.subnets}
 life: properties.resourceGuid
 children:
   securityRules: {noun: security rule, list: properties.securityRules}

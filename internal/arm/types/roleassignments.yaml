@@ -2,10 +2,10 @@ type: Microsoft.Authorization/roleAssignments
 noun: role assignment
 mode: compared
 read: {apiVersion: 2022-04-01, by: subscription, order: 7, optional: true, notFound: RoleAssignmentNotFound}
-ties: {inherited: true}
+links: {inherited: true}
 createdProvesNothing: true
 namedByGUID: true
-# arm.Grant reads this phrase, by which an assignment also ties to the cluster whose identity is its principal.
+# arm.Grant reads this phrase, by which an assignment also links to the cluster whose identity is its principal.
 detail:
   - paths: [properties.roleDefinitionId]
     label: role

@@ -2,7 +2,7 @@ type: Microsoft.Network/routeTables
 noun: route table
 mode: compared
 read: {apiVersion: 2025-03-01, by: subscription, order: 3, changes: true}
-ties: {attachedTo: properties.subnets}
+links: {attachedTo: properties.subnets}
 life: properties.resourceGuid
 children:
   routes: {noun: route, list: properties.routes}

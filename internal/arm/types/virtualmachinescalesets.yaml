@@ -2,7 +2,7 @@ type: Microsoft.Compute/virtualMachineScaleSets
 noun: scale set
 mode: compared
 read: {apiVersion: 2025-04-01, by: subscription, order: 1, changes: true}
-ties:
+links:
   uses:
     - Microsoft.Network/loadBalancers/backendAddressPools
     - Microsoft.Network/networkSecurityGroups

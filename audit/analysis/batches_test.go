@@ -1,0 +1,181 @@
+package analysis
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"aksdrift/audit/analysis/findings"
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+// inBatches analyses a scene as the ledger would, once after each of these numbers of entries.
+func inBatches(s *scene, ends []int) Result {
+	total := Result{Annotations: map[string]Annotation{}}
+	start, undecided := 0, model.Time(math.MaxInt64)
+	for _, end := range ends {
+		input := s.input(end)
+		if start > 0 {
+			reach := func(e model.Entry) model.Time { return Reach(e.Time, e.Kind, e.Verdict) }
+			input.From = min(slices.Min(lists.Map(s.entries[start:], reach)[:max(1, end-start)]), undecided).Midnight()
+			input.Complete = input.From.Add(-LookBack)
+			input.Hits = total.Hits
+		}
+		input.Judged, input.Repeats = whatIsLoaded(input, total.Annotations)
+		result := Run(input)
+		for _, e := range input.Judged {
+			if e.Time >= input.From {
+				delete(total.Annotations, e.ID)
+			}
+		}
+		maps.Copy(total.Annotations, result.Annotations)
+		total.Hits, total.Findings, total.OfCluster = result.Hits, result.Findings, result.OfCluster
+		start, undecided = end, math.MaxInt64
+		if result.UndecidedFrom != 0 {
+			undecided = result.UndecidedFrom
+		}
+	}
+	return total
+}
+
+// whatIsLoaded chooses among all of an input's entries as the store does.
+func whatIsLoaded(input Input, stored map[string]Annotation) (entries []model.Entry, repeats findings.Repeats) {
+	repeats.Parts = map[string]findings.LoopPart{}
+	for _, e := range input.Judged {
+		annotation := stored[e.ID]
+		repeats.Parts[e.ID] = annotation.Loop
+		switch {
+		case e.Time >= input.Complete || annotation.Keep:
+			entries = append(entries, e)
+		case input.From.Sub(e.Time) <= findings.RepeatWindow && (annotation.Loop != 0 || e.Verdict == model.NoOp):
+			e.Changes = nil
+			repeats.Entries = append(repeats.Entries, e)
+		}
+	}
+	return entries, repeats
+}
+
+// episodes are what a random history is made of: churn, and the story of every rule that leaves the cluster standing.
+func episodes() []func(*scene) {
+	all := []func(*scene){autoscalingDay, shortLivedService, nightlyStop, imageUpgrade, rotation}
+	all = slices.Repeat(all, 8)
+	for _, c := range allCases() {
+		if c.from == nil && c.rule != "cluster-deleted" && !slices.Contains(c.also, "cluster-deleted") {
+			all = append(all, c.play)
+		}
+	}
+	return all
+}
+
+func TestBatchesGiveWhatOneAnalysisGives(t *testing.T) {
+	all := episodes()
+	pauses := []time.Duration{0, 0, time.Hour, 11 * time.Hour, 25 * time.Hour, 3 * day, 5 * day, 8 * day}
+	rapid.Check(t, func(r *rapid.T) {
+		s := newScene(t, nil)
+		first := len(s.entries)
+		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(all)-1), 4, 25).Draw(r, "episodes") {
+			all[i](s.wait(rapid.SampledFrom(pauses).Draw(r, "pause")))
+		}
+		// What a request asks for is compared with the latest state, which later episodes alter.
+		clear(s.requests)
+		ends := rapid.SliceOfN(rapid.IntRange(first, len(s.entries)), 1, 12).Draw(r, "ends")
+		got := inBatches(s, lists.Distinct(append(ends, len(s.entries))))
+		if diff := cmp.Diff(withoutKeep(s.analyse()), withoutKeep(got)); diff != "" {
+			rules := lists.Map(got.Hits, func(h findings.Hit) string { return h.Rule + " at " + h.Time.String() })
+			r.Fatalf("with the hits %q, one analysis (-) and batches (+) differ:\n%s", rules, diff)
+		}
+	})
+}
+
+// Each story rests on something that lies further back than an analysis reads in full.
+func TestEntryByEntryGivesWhatOneAnalysisGives(t *testing.T) {
+	idle := func(s *scene) { s.write(rancher, spotSet, nil) }
+	capacity := func(by model.Actor, nodes int) func(*scene) { return once(by, spotSet, set{timeline.Capacity: nodes}) }
+	colleague := model.Actor{ID: "lee@example.com", Name: "lee@example.com", Kind: model.ActorUser}
+	for name, c := range map[string]struct {
+		play        func(*scene)
+		rule        string
+		wantFinding bool
+	}{
+		"a slow loop": {repeat(100, 7*time.Hour, idle), "write-loop", true},
+		"a slow loop that routine actions keep ending": {
+			repeat(8, time.Hour, then(repeat(6, 7*time.Hour, idle), func(s *scene) { s.act(provider, spotSet, "delete") })),
+			"write-loop", false,
+		},
+		"the autoscaler between two people": {then(
+			waits(3*time.Hour), capacity(person, 5), waits(10*time.Minute), capacity(provider, 4), waits(46*time.Hour),
+			capacity(colleague, 2), idle,
+		), "reverted", false},
+		"a stop that never ends": {then(
+			waits(15*time.Hour), once(nobody, shop, set{"properties.provisioningState": "Stopping"}), inboundEmpties, waits(2*lag), idle,
+		), "backend-membership-lost", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, nil)
+			ends := []int{len(s.entries)}
+			c.play(s)
+			for n := ends[0] + 1; n <= len(s.entries); n++ {
+				ends = append(ends, n)
+			}
+			got := inBatches(s, ends)
+			if diff := cmp.Diff(withoutKeep(s.analyse()), withoutKeep(got)); diff != "" {
+				t.Errorf("one analysis (-) and batches (+) differ:\n%s", diff)
+			}
+			if found := slices.ContainsFunc(got.Findings, func(f model.Finding) bool { return f.Rule == c.rule }); found != c.wantFinding {
+				t.Errorf("got the findings %v", got.Findings)
+			}
+		})
+	}
+}
+
+// withoutKeep drops what only steers later analyses. A batch may keep a failure that was the last one at the time.
+func withoutKeep(result Result) Result {
+	result.Summarised = nil
+	for id, annotation := range result.Annotations {
+		annotation.Keep, annotation.Loop = false, 0
+		result.Annotations[id] = annotation
+		if cmp.Equal(annotation, Annotation{}) {
+			delete(result.Annotations, id)
+		}
+	}
+	return result
+}
+
+func TestChurnAndNoOpsAreNotKept(t *testing.T) {
+	s := newScene(t, nil)
+	askForNoLabels(s)
+	s.write(provider, spotSet, nil) // The first write after a first state is kept.
+	s.write(provider, routes, nil)
+	start := len(s.entries)
+	repeat(5, time.Hour, then(autoscalingDay, askForNoLabels))(s)
+	annotations := s.analyse().Annotations
+	for _, e := range s.entries[start:] {
+		if annotations[e.ID].Keep {
+			t.Errorf("kept: %s %s %v", e.Verb(), e.Resource, e.Changes)
+		}
+	}
+}
+
+func TestAnEndlessLoopGivesOneBoundedHitADay(t *testing.T) {
+	s := newScene(t, nil)
+	repeat(30*48, 30*time.Minute, func(s *scene) { s.log(rancher, model.KindWrite, shop, "write", model.NoOp) })(s)
+	result := s.analyse()
+	// The first day's hit stays, as do those of the last two weeks and the one before them. One summary stands for the rest.
+	if len(result.Findings) != 1 || len(result.Hits) != 18 || len(result.Summarised) != 14 {
+		t.Fatalf("%d findings of %d hits and %d summarised", len(result.Findings), len(result.Hits), len(result.Summarised))
+	}
+	if f := result.Findings[0]; f.Count != 30*48 || len(f.Entries) != 400 || f.Status != model.Open {
+		t.Errorf("count %d with %d entries, %s", f.Count, len(f.Entries), f.Status)
+	}
+	s.wait(timeline.Week).write(person, shop, set{"tags.a": "b"})
+	if f := s.analyse().Findings[0]; f.ResolvedAt != f.LastSeen.Add(timeline.Week) {
+		t.Errorf("after a quiet week it is %s at %s", f.Status, f.ResolvedAt)
+	}
+}

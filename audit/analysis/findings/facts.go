@@ -1,0 +1,167 @@
+package findings
+
+import (
+	"slices"
+	"strings"
+
+	"aksdrift/audit/analysis/routine"
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+// facts is the input of one run of the rules, with what they have worked out from it so far.
+type facts struct {
+	*timeline.Timeline
+	marks   routine.Marks
+	causes  map[string][]model.Cause
+	from    model.Time
+	stored  []Hit
+	repeats Repeats
+
+	scope scope
+	// editsByValue holds the edits of a path by the value that they gave it.
+	editsByValue map[string]map[string][]edit
+	// successes holds the writes that succeeded, by what writeTarget gives.
+	successes map[string][]*entry
+	// deleted holds what deletionsByType returns.
+	deleted map[string][]*entry
+	// loopEntries holds what repeatsByRoot returns.
+	loopEntries [][]*entry
+
+	// These go into the Result.
+	fixTimes      map[model.Time]bool
+	loopParts     map[string]LoopPart
+	undecidedFrom model.Time
+}
+
+func newFacts(input Input) *facts {
+	return &facts{
+		Timeline: input.Timeline, marks: input.Marks, causes: input.Causes, from: input.From, stored: input.Hits,
+		scope: scopeOf(input.Timeline), editsByValue: map[string]map[string][]edit{}, fixTimes: map[model.Time]bool{},
+		repeats: input.Repeats, loopParts: map[string]LoopPart{},
+	}
+}
+
+func (f *facts) isRoutine(e edit) bool { return f.marks.Of(e) != "" }
+
+// notable is Find without routine churn.
+func (f *facts) notable(rootType string, patterns ...diffing.Path) []match {
+	return lists.Filter(f.Find(rootType, patterns...), func(m match) bool { return !f.isRoutine(m.Edit) })
+}
+
+// deletions returns the entries that removed a top-level resource of one type, unless that was routine or it went
+// with its cluster.
+func (f *facts) deletions(rootType string) []*entry {
+	return lists.Filter(f.EntriesOfType(rootType), func(e *entry) bool {
+		return e.Deletes() && e.TopLevel() && f.marks.OfEntry(e) == "" && !f.ClusterDeleted(e.Time)
+	})
+}
+
+// survives reports whether the cluster is not known to have been gone an hour after a time. A tool that destroys a
+// cluster removes its locks, roles and diagnostic settings first.
+func (f *facts) survives(t model.Time) bool {
+	lives, _ := timeline.SplitAt(f.Lives(f.Cluster), t.Add(timeline.Lag))
+	deleted := len(lives) > 0 && lists.Last(lives).Deletes()
+	return !deleted && !f.ClusterDeleted(t) && !f.DeletedBetween(f.Cluster, t, t.Add(timeline.Lag))
+}
+
+// recent returns the entries from which on none is missing.
+func (f *facts) recent(entries []*entry) []*entry { return timeline.Since(entries, f.Complete) }
+
+// cause returns the entry that gave a path its present value: the last to change it or something that holds it, and
+// otherwise the one that first showed the resource. The edit is zero in that case, and both are if there is no entry.
+func (f *facts) cause(root string, paths ...diffing.Path) (*entry, edit) {
+	var last edit
+	for _, path := range paths {
+		if e := lists.Last(f.EditsOf(root, path)); e.Entry != nil && (last.Entry == nil || e.Entry.Order > last.Entry.Order) {
+			last = e
+		}
+	}
+	var firstState *entry
+	for _, e := range f.EntriesOn(root) {
+		if e.TopLevel() && e.Verdict == model.Created ||
+			firstState == nil && (e.Verdict == model.Baseline || e.Verdict == model.Created) {
+			firstState = e
+		}
+	}
+	if last.Entry != nil && (firstState == nil || firstState.Verdict == model.Baseline || firstState.Order <= last.Entry.Order) {
+		return last.Entry, last
+	}
+	return firstState, edit{}
+}
+
+// hitOnState starts a hit about a present state. It cites the entry that caused it, and returns that entry's origin
+// for the message.
+func (f *facts) hitOnState(resource string, path diffing.Path, causes ...diffing.Path) (Hit, string) {
+	e, change := f.cause(strings.ToLower(resource), causes...)
+	switch {
+	case change.Entry != nil:
+		return hitOn(path, change), origin(change)
+	case e == nil:
+		return Hit{}, ""
+	}
+	h := hitAt(resource, e)
+	h.Path = path
+	if e.Verdict == model.Baseline {
+		h.Writers = nil
+		return h, "so when first seen, " + stamp(e.Time)
+	}
+	return h, originOf(e)
+}
+
+// inNodeGroup goes by the cluster's word, and without it by the group's name or the tags that AKS puts there.
+func (f *facts) inNodeGroup(resource string) bool {
+	return f.scope.isNodeGroup(strings.ToLower(arm.Group(resource)))
+}
+
+// pool is a node pool in the latest state of its cluster.
+type pool struct {
+	diffing.Value
+	name    string
+	path    diffing.Path
+	cluster timeline.Resource
+}
+
+func (f *facts) pools() []pool {
+	var pools []pool
+	for _, cluster := range f.Existing(arm.TypeCluster) {
+		for name, value := range cluster.State.Get(timeline.Pools).Items() {
+			pools = append(pools, pool{value, name, timeline.Pools.Item(name), cluster})
+		}
+	}
+	return pools
+}
+
+func hasPrefixFold(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+	})
+}
+
+func equalsFold(text string, options ...string) bool {
+	return slices.ContainsFunc(options, func(option string) bool { return strings.EqualFold(text, option) })
+}
+
+// inFirstOrder returns each text once, where it first came.
+func inFirstOrder(texts []string) []string {
+	seen := map[string]bool{}
+	return lists.Filter(texts, func(text string) bool {
+		first := !seen[text]
+		seen[text] = true
+		return first
+	})
+}
+
+// clusterID returns the cluster's ID as Azure spells it, or "" for a resource group that is tied to none.
+func (f *facts) clusterID() string {
+	for _, r := range f.Existing(arm.TypeCluster) {
+		return r.ID
+	}
+	if deletion := lists.Last(f.Lives(f.Cluster)); deletion != nil {
+		return deletion.Resource
+	}
+	return f.Cluster
+}

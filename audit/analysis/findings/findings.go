@@ -1,0 +1,121 @@
+// Package findings names what deserves attention in a cluster's history.
+//
+// Every rule is described in rules/*.yaml. One that is a path, a transition and a sentence is complete there; the
+// others have a function in the table of rules.go. A rule gives hits, and Fold makes findings of them.
+package findings
+
+import (
+	"cmp"
+	"slices"
+
+	"aksdrift/audit/analysis/routine"
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+type (
+	entry = timeline.Entry
+	edit  = timeline.Edit
+	match = timeline.Match
+)
+
+// Input is all that the rules see.
+type Input struct {
+	Timeline *timeline.Timeline
+	Marks    routine.Marks
+	// Causes are keyed by entry ID, and are there from From on.
+	Causes map[string][]model.Cause
+	// From is the time from which rules that rest on churn or no-ops run again. Their earlier hits are taken from Hits.
+	From             model.Time
+	Hits             []Hit
+	Acknowledgements []model.Acknowledgement
+	Repeats          Repeats
+}
+
+// Result holds all hits and findings, old and new.
+type Result struct {
+	// Hits are for the next analysis. Summarised are those that a summary among them has just replaced.
+	Hits, Summarised []Hit
+	Findings         []model.Finding
+	// FixTimes are those of the entries that fixed something, which later runs need even if they are churn. Say a person
+	// scales a scale set from 2 to 3, and the autoscaler takes it back: without that entry, the finding would open again.
+	FixTimes map[model.Time]bool
+	// LoopParts are keyed by entry ID, and are there from From on.
+	LoopParts map[string]LoopPart
+	// UndecidedFrom is the time of the first entry whose hit is held back until any later entry comes, or 0.
+	UndecidedFrom model.Time
+}
+
+// Find runs the built-in rules.
+func Find(input Input) Result { return builtIn().Find(input) }
+
+// Find runs the rules of a set.
+func (set *RuleSet) Find(input Input) Result {
+	f := newFacts(input)
+	var hits []Hit
+	for _, r := range set.rules {
+		hits = append(hits, f.run(r)...)
+	}
+	f.addCauses(hits)
+	hits = append(hits, set.carryOver(f)...)
+	classifyReversals(hits)
+	for i := range hits {
+		set.rule(hits[i].Rule).resolve(f, &hits[i])
+	}
+	hits, found := set.fold(f.Cluster, hits, input.Acknowledgements)
+	result := Result{Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
+	result.Hits, result.Summarised = set.summarise(hits, f.Newest(), indexAcknowledgements(input.Acknowledgements))
+	return result
+}
+
+// run returns the hits of a rule that are made anew.
+func (f *facts) run(r *rule) []Hit {
+	var hits []Hit
+	if r.find != nil {
+		hits = r.find(f)
+	}
+	for _, t := range r.Triggers {
+		hits = append(hits, f.triggered(r, t)...)
+	}
+	hits = lists.Filter(hits, func(h Hit) bool {
+		return len(h.Citations) > 0 && f.ofCluster(h.Resource) && (!r.carried || h.Start >= f.from)
+	})
+	for i := range hits {
+		hits[i].Rule = r.Name
+		hits[i].Severity = cmp.Or(hits[i].Severity, r.Severity)
+		hits[i].Next = cmp.Or(hits[i].Next, r.Next)
+	}
+	return hits
+}
+
+// carryOver returns the stored hits whose entries are no longer at hand.
+func (set *RuleSet) carryOver(f *facts) []Hit {
+	return lists.Filter(f.stored, func(h Hit) bool {
+		r := set.rule(h.Rule)
+		return r != nil && r.carried && h.Start < f.from
+	})
+}
+
+// resolve brings a hit's resolution up to date. What was fixed before the entries at hand stays so.
+func (r *rule) resolve(f *facts, h *Hit) {
+	if r.carried && (h.ResolvedAt == 0 || h.ResolvedAt >= f.from) {
+		h.ResolvedAt = 0
+		if r.fixedAt != nil {
+			h.ResolvedAt = r.fixedAt(f, *h)
+		}
+	}
+	if quiet := h.Time.Add(timeline.Week); r.EndsWhenQuiet {
+		h.ResolvedAt = 0
+		if quiet <= f.Newest() {
+			h.ResolvedAt = quiet
+		}
+	}
+	if r.Lasting {
+		// No state outlasts its cluster.
+		_, later := timeline.SplitAt(f.Lives(f.Cluster), h.Time)
+		if i := slices.IndexFunc(later, (*entry).Deletes); i >= 0 {
+			h.ResolvedAt = earliest(h.ResolvedAt, later[i].Time)
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package findings
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"aksdrift/audit/analysis/routine"
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+// LoopPart is an entry's part in a run of writes to no known effect. Its numbers are stored, and 0 is no part.
+type LoopPart int
+
+const (
+	continuesRun LoopPart = iota + 1
+	endsRun
+)
+
+// Repeats is what earlier analyses left of the RepeatWindow before Input.From. It spares reading all the churn of that time.
+type Repeats struct {
+	// Parts are keyed by entry ID.
+	Parts map[string]LoopPart
+	// Entries are the no-ops, and the entries with a part, that the history lacks. They need no changes.
+	Entries []model.Entry
+}
+
+// repeatsByRoot returns the entries that may count together with those being analysed.
+func (f *facts) repeatsByRoot() [][]*entry {
+	if f.loopEntries == nil {
+		entries := slices.Concat(timeline.Wrap(f.repeats.Entries), timeline.Since(f.Entries, f.from.Add(-RepeatWindow)))
+		if len(f.repeats.Entries) > 0 {
+			slices.SortFunc(entries, func(a, b *entry) int { return model.CompareEntries(*a.Entry, *b.Entry) })
+		}
+		f.loopEntries = lists.GroupBy(entries, func(e *entry) string { return e.Root })
+	}
+	return f.loopEntries
+}
+
+// idleRuns splits a resource's entries into runs of writes by one actor, on it or on one child, to no known effect.
+// Others' idle writes in between do not end a run; a real change to what it writes does.
+func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
+	type writer struct {
+		actor, target string
+		child         diffing.Path
+	}
+	var runs [][]*entry
+	open := map[writer]int{}
+	lastWrite := map[writer]model.Time{}
+	for _, e := range entries {
+		if e.Reason == model.ReasonRunning || e.Message != "" || e.Action.IsAccess() && !e.Failed() {
+			continue
+		}
+		key := writer{strings.ToLower(e.Actor.ID), e.Target, e.Child}
+		part := f.loopPartOf(e, lastWrite[key], nodeEntries)
+		lastWrite[key] = e.Time
+		switch part {
+		case continuesRun:
+			if _, running := open[key]; !running {
+				open[key] = len(runs)
+				runs = append(runs, nil)
+			}
+			runs[open[key]] = append(runs[open[key]], e)
+			f.loopParts[e.ID] = part
+		case endsRun:
+			running := len(open)
+			maps.DeleteFunc(open, func(other writer, _ int) bool { return other == key || f.givesWork(e, other.child) })
+			if len(open) < running {
+				f.loopParts[e.ID] = part
+			}
+		}
+	}
+	return runs
+}
+
+// loopPartOf returns endsRun for any entry that would end its writer's run, be there one or not. That writer's last write
+// was at previous.
+func (f *facts) loopPartOf(e *entry, previous model.Time, nodeEntries []*entry) LoopPart {
+	switch {
+	case e.Time < f.from:
+		return f.repeats.Parts[e.ID]
+	case f.followsNodes(e, previous, nodeEntries):
+		return 0
+	case e.Actor.ID != "" && f.idle(e):
+		return continuesRun
+	case e.Verdict == model.Unknown && e.Kind != model.KindAction:
+		return 0
+	}
+	return endsRun
+}
+
+// movesNodes reports whether an entry shows nodes coming or going.
+func movesNodes(e *entry) bool {
+	onScaleSet := e.RootType == arm.TypeScaleSet && e.Kind != model.KindContext &&
+		e.Verdict != model.NoOp && e.Verdict != model.Baseline
+	return (onScaleSet || routine.IsNode(e)) && !e.Failed() || slices.ContainsFunc(e.Edits, routine.FollowsNodes)
+}
+
+// followsNodes reports whether a write is the cloud provider going over the network once, as it does whenever nodes
+// have come or gone. That changes nothing, since members join through their own network interfaces.
+func (f *facts) followsNodes(e *entry, previous model.Time, nodeEntries []*entry) bool {
+	if e.RootType == arm.TypeCluster || e.RootType == arm.TypeScaleSet || e.Failed() || !f.idle(e) || !f.MayBeOwn(e.Actor) {
+		return false
+	}
+	since := max(previous+1, e.Time.Add(-timeline.Lag))
+	return slices.ContainsFunc(timeline.Between(nodeEntries, since, e.Time), func(other *entry) bool { return other != e })
+}
+
+// idle reports whether an entry is a failure, or a write to no known effect.
+func (f *facts) idle(e *entry) bool {
+	switch {
+	case e.Failed():
+		return true
+	case e.Kind != model.KindWrite || f.scalesMachines(e):
+		return false
+	case e.Verdict == model.NoOp:
+		return true
+	case e.Verdict == model.Unknown:
+		// AKS, the autoscaler and the cloud provider write all day, and to some effect. Only AKS writes the cluster.
+		return !f.IsOwn(e.Actor) && (e.RootType == arm.TypeCluster || !f.MayBeOwn(e.Actor))
+	}
+	// A response may show churn that the write had no part in.
+	return e.Verdict == model.Changed && !f.IsOwn(e.Actor) &&
+		lists.Every(e.Edits, func(change edit) bool { return f.isRoutine(change) && !change.Blamed() })
+}
+
+// scalesMachines reports whether a write may be the autoscaler's on a VirtualMachines pool.
+func (f *facts) scalesMachines(e *entry) bool {
+	return e.Type == arm.TypePool && f.MayBeOwn(e.Actor) && !f.ValueAt(e.Root, e.Child+".virtualMachinesProfile", e.Time).IsZero()
+}
+
+// givesWork reports whether an entry gave a later write on its resource, or on one child, something to do. An action
+// such as removing nodes does so unseen.
+func (f *facts) givesWork(e *entry, child diffing.Path) bool {
+	return e.Kind == model.KindAction || slices.ContainsFunc(e.Edits, func(change edit) bool {
+		return !f.isRoutine(change) && change.Path.Within(child)
+	})
+}

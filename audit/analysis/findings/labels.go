@@ -1,0 +1,125 @@
+package findings
+
+import (
+	"slices"
+	"strings"
+
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+const (
+	anyLabel = timeline.AnyPool + ".nodeLabels[*]"
+	anyTaint = timeline.AnyPool + ".nodeTaints[*]"
+
+	systemPrefix   = "kubernetes.azure.com/"
+	spotKey        = systemPrefix + "scalesetpriority"
+	priorityKey    = systemPrefix + "priority"
+	criticalAddons = "CriticalAddonsOnly"
+)
+
+// labelEdit adds, changes or removes one label or taint of a node pool.
+type labelEdit struct {
+	match
+	taint bool
+}
+
+func labelEdits(matches []match) []labelEdit {
+	return lists.Map(matches, func(m match) labelEdit { return labelEdit{m, m.Matches(anyTaint)} })
+}
+
+func (l labelEdit) key() string {
+	if l.taint {
+		return taintKey(l.Names[1])
+	}
+	return l.Names[1]
+}
+
+func taintKey(taint string) string {
+	if end := strings.IndexAny(taint, "=:"); end >= 0 {
+		return taint[:end]
+	}
+	return taint
+}
+
+func (l labelEdit) String() string {
+	if l.taint {
+		return l.Names[1]
+	}
+	return l.Names[1] + "=" + l.Value().Text()
+}
+
+func (l labelEdit) isSystem() bool {
+	prefix, _, prefixed := strings.Cut(l.key(), "/")
+	return prefixed && equalsFold(prefix, "kubernetes.azure.com", "kubernetes.io") || l.taint && l.key() == criticalAddons
+}
+
+// set returns the path of all the node pool's labels, or of all its taints.
+func (l labelEdit) set() diffing.Path {
+	if l.taint {
+		return timeline.Pools.Item(l.Names[0]).Member("nodeTaints")
+	}
+	return timeline.Pools.Item(l.Names[0]).Member("nodeLabels")
+}
+
+// siblings returns the edits of the same set in the same write, with l itself.
+func (l labelEdit) siblings() []labelEdit {
+	return labelEdits(timeline.Matching(lists.Filter(l.Entry.Edits, func(e edit) bool { return e.Path.Within(l.set()) }),
+		anyLabel, anyTaint))
+}
+
+// lostAndGained returns what the edits of one set in one write take away and bring. A taint that only gets another
+// value or effect is in neither.
+func lostAndGained(edits []labelEdit) (lost, gained []labelEdit) {
+	added, removed := map[string]bool{}, map[string]bool{}
+	for _, l := range edits {
+		added[l.key()] = added[l.key()] || l.Added()
+		removed[l.key()] = removed[l.key()] || l.Removed()
+	}
+	lost = lists.Filter(edits, func(l labelEdit) bool { return l.Removed() && !added[l.key()] })
+	gained = lists.Filter(edits, func(l labelEdit) bool { return l.Added() && !removed[l.key()] })
+	return lost, gained
+}
+
+// labelFixedAt returns when a lost label or taint came back, with any value, or its node pool went.
+func (f *facts) labelFixedAt(l labelEdit) model.Time {
+	later := f.Later(l.Edit)
+	if l.taint {
+		later = timeline.After(f.EditsWithin(l.Entry.Root, l.set()), l.Entry)
+	}
+	back := slices.IndexFunc(later, func(e edit) bool { return e.Added() && (!l.taint || taintKey(e.After.Text()) == l.key()) })
+	removedAt := f.RemovedAfter(l.Entry.Root, l.Path, l.When())
+	if back < 0 {
+		return removedAt
+	}
+	return earliest(later[back].When(), removedAt)
+}
+
+// restoreCommand puts back what a write took from one set. The command replaces the set, so it repeats what is there.
+func (f *facts) restoreCommand(l labelEdit) string {
+	lost, _ := lostAndGained(l.siblings())
+	all := lists.Map(lists.Filter(lost, func(one labelEdit) bool { return f.labelFixedAt(one) == 0 }), labelEdit.String)
+	now := f.Latest(l.Entry.Root, l.set())
+	if now.Hidden() || !f.State(l.Entry.Root).Knows(l.set()) {
+		return "" // It would drop whatever of the set has not been seen.
+	}
+	if !l.taint {
+		return labelsCommand(l.Entry.RootID(), l.Names[0], now, all...)
+	}
+	for taint := range now.Items() {
+		all = append(all, taint)
+	}
+	if !lists.Every(all, func(taint string) bool { return strings.Contains(taint, "=") }) {
+		return "" // The command refuses a taint with no value.
+	}
+	return poolCommand(l.Entry.RootID(), l.Names[0], "update", "--node-taints", strings.Join(lists.Distinct(all), ","))
+}
+
+func labelsCommand(cluster, pool string, labels diffing.Value, more ...string) string {
+	for key, value := range labels.Items() {
+		more = append(more, key+"="+value.Text())
+	}
+	return poolCommand(cluster, pool, "update", append([]string{"--labels"}, lists.Distinct(more)...)...)
+}

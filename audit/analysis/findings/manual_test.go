@@ -1,0 +1,78 @@
+package findings
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"aksdrift/audit/analysis/routine"
+)
+
+var update = flag.Bool("update", false, "write docs/findings.md again")
+
+// The manual's own text has ' where the page has a backquote, and ’ for an apostrophe.
+const manualHead = `# Findings
+
+<!-- Made from audit/analysis/findings/rules by: go test ./audit/analysis/findings -update -->
+
+A finding says what happened, who did it, what it breaks and what to do, and cites the entries that prove it.
+
+- Repeats on one resource and path fold into one finding with a count, and so do the parts of one write.
+- A finding ends when it is resolved or acknowledged, and a loop or a fight also after a quiet week. Later evidence opens a
+  new finding with a new ID. The edit that fixes a finding is no new one, unless it is worse.
+- An open finding of a *lasting* rule describes a state. It appears whatever the period, and cites the entry that caused it.
+- A change with several candidate writes, or none, counts but blames nobody.
+- Only resources of a cluster have findings: AKS’s, or those that the tags of CAPZ, kops or the cloud provider mark.
+- Commands are quoted for a POSIX shell and never run. They address the cluster or a node pool, never the node resource group.
+
+## Rules
+
+| Rule | Severity | Lasting | Fires when |
+|---|---|---|---|
+`
+
+const manualChurn = `
+## Routine churn
+
+A change is 'routine' when it has one of these shapes and its usual owner made it: AKS, the cluster’s own identity, or nobody
+known. Where the cluster’s identity is not known, any application may be it. A person’s change is never routine, nor is an action
+that aksdrift does not know. Neither is a change that undoes one that is not routine, or is undone by one within a day (half a day
+for node counts).
+
+Each change is marked on its own, so the rest of the same write stays in view. The rules on nodes and ports look at routine
+changes too.
+
+| Kind | Meaning |
+|---|---|
+`
+
+func TestManualIsCurrent(t *testing.T) {
+	const file = "../../../docs/findings.md"
+	quotes := strings.NewReplacer("'", "`", "’", "'")
+	manual := quotes.Replace(manualHead)
+	for _, r := range builtIn().rules {
+		manual += fmt.Sprintf("| `%s` | %s | %s | %s |\n", r.Name, r.Severity, map[bool]string{true: "yes"}[r.Lasting], r.When)
+	}
+	manual += quotes.Replace(manualChurn)
+	for _, kind := range routine.Kinds() {
+		manual += fmt.Sprintf("| %s | %s |\n", kind.Kind, kind.Meaning)
+	}
+	if *update {
+		if err := os.WriteFile(file, []byte(manual), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(file); err != nil || string(got) != manual {
+		t.Errorf("docs/findings.md is stale (%v): run go test ./audit/analysis/findings -update", err)
+	}
+}
+
+func TestAllCodeBelongsToARule(t *testing.T) {
+	for name := range codeOf {
+		if builtIn().rule(name) == nil {
+			t.Errorf("no file describes %s", name)
+		}
+	}
+}

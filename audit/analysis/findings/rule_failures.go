@@ -1,0 +1,212 @@
+package findings
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"aksdrift/audit/analysis/routine"
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+func stuckFailed(f *facts) []Hit {
+	var hits []Hit
+	for _, r := range f.Resources {
+		if isFailed(r.State.Get("properties")) {
+			hits = append(hits, f.stuck(r.ID, "")...)
+			continue // Its node pools fail with it, and recover with it.
+		}
+		for name, p := range r.State.Get(timeline.Pools).Items() {
+			if isFailed(p) {
+				hits = append(hits, f.stuck(r.ID, name)...)
+			}
+		}
+	}
+	return hits
+}
+
+func isFailed(properties diffing.Value) bool {
+	return equalsFold(properties.Get("provisioningState").Text(), "Failed")
+}
+
+// stuck returns the hit for a resource, or a node pool of it, whose state is Failed; or none if a write has fixed it.
+func (f *facts) stuck(resource, pool string) []Hit {
+	root, target := strings.ToLower(resource), resource
+	var path diffing.Path
+	if pool != "" {
+		target, path = resource+"/agentPools/"+pool, timeline.Pools.Item(pool)
+	}
+	var failures []*entry
+	var firstSuccess *entry
+	var recurs bool
+	for _, e := range f.EntriesOn(root) {
+		onTarget := e.TopLevel() || equalsFold(e.Resource, target)
+		switch {
+		case e.Verdict == model.Baseline:
+			firstSuccess = nil
+		case e.Verdict == model.Failed && e.Kind != model.KindContext && !e.Action.IsAccess() && (onTarget || pool == ""):
+			if firstSuccess != nil {
+				recurs = recurs || len(failures) > 0
+				failures = nil
+			}
+			failures, firstSuccess = append(failures, e), nil
+		case onTarget && firstSuccess == nil && e.Kind == model.KindWrite && e.Succeeded():
+			firstSuccess = e
+		}
+	}
+	if firstSuccess != nil && unread(firstSuccess) {
+		return nil
+	}
+	h, since := f.hitOnState(resource, path, path)
+	if failure := lists.Last(failures); failure != nil {
+		h = hitAt(resource, failure)
+		h.Path, h.Start, h.Recurs = path, failures[0].Time, recurs
+		since = originOf(failure) + ": " + errorOf(failure)
+	}
+	h.Message = fmt.Sprintf("%s is Failed, and no write has succeeded since (%s). It may be half updated.",
+		capitalized(arm.Describe(target)), since)
+	switch {
+	case pool != "":
+		h.Command = poolCommand(resource, pool, "update")
+	case f.Cluster != "" && (root == f.Cluster || f.inNodeGroup(root)):
+		h.Command = clusterCommand(f.clusterID(), "update")
+	default:
+		h.Next = "Fix the cause, then write the resource again from where it is declared."
+	}
+	return []Hit{h}
+}
+
+// unread reports whether no state has been read since a write, so that the known one is older.
+func unread(e *entry) bool {
+	reasons := []string{model.ReasonNoBody, model.ReasonNoChange, model.ReasonPending, diffing.Masked, diffing.Truncated}
+	return e.Verdict == model.Unknown && slices.Contains(reasons, e.Reason)
+}
+
+// refusal is a reason for which Azure turns a write down.
+type refusal struct {
+	errors *regexp.Regexp
+	reason string
+	next   string
+}
+
+var (
+	shortages = []refusal{
+		{regexp.MustCompile(`(?i)SubnetIsFull|InsufficientSubnetSize|subnet.*(is full|(enough|insufficient) (capacity|addresses))`),
+			"a full subnet", "Free addresses in the subnet, or add a node pool on a larger one."},
+		{regexp.MustCompile(`(?i)quota`), "quota", "Ask for more quota in the region, or add a node pool of another VM family."},
+		{regexp.MustCompile(`(?i)AllocationFail|Overconstrained\w*Allocation|SkuNotAvailable|(sufficient|enough|no) ?capacity`),
+			"lack of capacity", "Add a node pool of another size or zone for the autoscaler to fall back on."},
+	}
+	objections = []refusal{
+		{regexp.MustCompile(`(?i)DisallowedByPolicy|PolicyViolation`), "policy",
+			"Exempt the node resource group from the policy, or meet it."},
+		{regexp.MustCompile(`(?i)ScopeLocked`), "a lock", "Remove the lock: AKS must be able to write there."},
+		{regexp.MustCompile(`(?i)AuthorizationFailed|Forbidden|Unauthorized|DenyAssignment|does not have (authorization|permission)`),
+			"permission", "Give the cluster's identity the role that the error names."},
+		{regexp.MustCompile(`(?i)^\w*(Invalid|BadRequest|Validation|NotAllowed|Cannot|NotSupported|Unsupported|InUse|NotInSubnet|` +
+			`RuleConflict|RulesUseSame|LimitReached|LimitExceeded|Missing)`),
+			"validation", "Fix what the error names, on the Service or the cluster."},
+	}
+	passing = regexp.MustCompile(`(?i)TooManyRequests|throttl|AnotherOperation|in ?progress|Retryable|Preempted`)
+)
+
+func refusalOf(e *entry, kinds []refusal) (refusal, bool) {
+	i := slices.IndexFunc(kinds, func(kind refusal) bool { return kind.errors.MatchString(e.Error) })
+	if i < 0 || passing.MatchString(e.Error) {
+		return refusal{}, false
+	}
+	return kinds[i], true
+}
+
+func isShortage(e *entry) bool {
+	if e.Error == "" || e.RootType != arm.TypeCluster && e.RootType != arm.TypeScaleSet && !routine.IsNode(e) {
+		return false
+	}
+	_, ok := refusalOf(e, shortages)
+	return ok
+}
+
+func scaleUpFailed(f *facts) []Hit {
+	return f.failuresByDay(isShortage, func(h *Hit, e *entry) {
+		shortage, _ := refusalOf(e, shortages)
+		h.Next = shortage.next
+		h.Message = fmt.Sprintf("Azure refused a write on %s for %s (%s): %s. Pods that wait for new nodes stay pending.",
+			arm.Describe(e.Resource), shortage.reason, originOf(e), errorOf(e))
+	})
+}
+
+func writeRefused(f *facts) []Hit {
+	refused := func(e *entry) bool {
+		// A delete is refused as a matter of course while what uses the resource is still going.
+		if e.Error == "" || e.Verb() != "write" || !f.IsOwn(e.Actor) || isShortage(e) {
+			return false
+		}
+		_, ok := refusalOf(e, objections)
+		return ok
+	}
+	return f.failuresByDay(refused, func(h *Hit, e *entry) {
+		objection, _ := refusalOf(e, objections)
+		h.Next, h.Recurs = objection.next, true
+		h.Message = fmt.Sprintf("Writes on %s are refused for %s, and none has succeeded since (%s): %s.",
+			arm.Describe(e.Resource), objection.reason, originOf(e), errorOf(e))
+	})
+}
+
+// failuresByDay gives a hit for each day's failures on one target with no success between them. describe gets the last.
+func (f *facts) failuresByDay(counts func(*entry) bool, describe func(*Hit, *entry)) []Hit {
+	type streak struct {
+		target     string
+		day, ended model.Time
+	}
+	streaks := lists.GroupBy(lists.Filter(f.recent(f.Entries), counts), func(e *entry) streak {
+		return streak{strings.ToLower(writeTarget(e)), e.Time.Midnight(), f.succeededAfter(writeTarget(e), e.Time, isShortage(e))}
+	})
+	return lists.Map(streaks, func(failures []*entry) Hit {
+		h := hitOfRepeats(writeTarget(failures[0]), failures)
+		describe(&h, lists.Last(failures))
+		return h
+	})
+}
+
+// writeTarget returns what a write is on. Single nodes have a new name each time, so what holds them stands for them.
+func writeTarget(e *entry) string {
+	switch {
+	case !routine.IsNode(e):
+		return e.Resource
+	case e.RootType == arm.TypeCluster:
+		return e.RootID()
+	}
+	return arm.Group(e.Resource)
+}
+
+// succeededAfter returns when a write on a target first succeeded after a time.
+func (f *facts) succeededAfter(target string, t model.Time, byAnyone bool) model.Time {
+	if f.successes == nil {
+		f.successes = map[string][]*entry{}
+		for _, e := range f.Entries {
+			// A node's network interface is made before its VM is refused.
+			if e.Succeeded() && e.Verb() == "write" && (!routine.IsNode(e) || e.Type == arm.TypeVM || e.Type == arm.TypeMachine) {
+				key := strings.ToLower(writeTarget(e))
+				f.successes[key] = append(f.successes[key], e)
+			}
+		}
+	}
+	_, later := timeline.SplitAt(f.successes[strings.ToLower(target)], t)
+	if i := slices.IndexFunc(later, func(e *entry) bool { return byAnyone || f.IsOwn(e.Actor) }); i >= 0 {
+		return later[i].Time
+	}
+	return 0
+}
+
+func scaledSince(f *facts, h Hit) model.Time { return f.succeededAfter(h.Resource, h.Time, true) }
+
+// writtenSince also counts the deletion of what could not be written, which leaves nothing to fix.
+func writtenSince(f *facts, h Hit) model.Time {
+	resource := strings.ToLower(h.Resource)
+	return earliest(f.succeededAfter(resource, h.Time, false), f.RemovedAfter(resource, "", h.Time))
+}

@@ -1,0 +1,158 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+const (
+	// RepeatWindow is the time within which writes must repeat to count together. Ten fit in at three a day.
+	RepeatWindow = 74 * time.Hour
+
+	fewestVersionFlips = 3
+	fewestLoopWrites   = 10
+	hastyLoop          = 15 * time.Minute
+)
+
+// dailyRepeats calls describe for each day on which some entries had repeated often enough, with a hit for that day's
+// and with all that were in the window.
+func (f *facts) dailyRepeats(resource string, entries []*entry, fewest int, describe func(*Hit, []*entry)) []Hit {
+	var hits []Hit
+	for _, day := range byDay(entries) {
+		last := lists.Last(day).Time
+		window := timeline.Between(entries, last.Add(-RepeatWindow), last)
+		if len(window) < fewest || day[0].Time < f.from {
+			continue
+		}
+		h := hitOfRepeats(resource, day)
+		h.Earlier = len(window) - len(day)
+		for _, e := range window[:min(h.Earlier, fewest)] {
+			h.cite(e)
+		}
+		describe(&h, window)
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+func apiVersionFlapping(f *facts) []Hit {
+	var hits []Hit
+	for _, entries := range f.repeatsByRoot() {
+		noOps := lists.Filter(entries, func(e *entry) bool { return e.Verdict == model.NoOp })
+		flips := lists.Filter(noOps, func(e *entry) bool { return len(versionFields(e)) > 0 })
+		if len(flips) < fewestVersionFlips {
+			continue
+		}
+		hits = append(hits, f.dailyRepeats(flips[0].RootID(), flips, fewestVersionFlips, func(h *Hit, window []*entry) {
+			last := lists.Last(window)
+			h.Resource, h.Writers = last.RootID(), nil
+			h.Message = describeFlips(window, timeline.Between(noOps, last.Time.Add(-RepeatWindow), last.Time))
+		})...)
+	}
+	return hits
+}
+
+func describeFlips(flips, noOps []*entry) string {
+	fields := map[string]bool{}
+	verdict := "Nothing changed."
+	for _, e := range flips {
+		for _, field := range versionFields(e) {
+			fields[field] = true
+		}
+		if slices.ContainsFunc(e.Unknown, isVersionView) {
+			verdict = "Nothing changed, as far as each version shows."
+		}
+	}
+	versions := lists.Distinct(lists.Map(noOps, func(e *entry) string { return e.APIVersion }))
+	versions = lists.Filter(versions, func(version string) bool { return version != "" })
+	why := "not every API version shows the same fields"
+	if len(versions) > 1 {
+		why = "API versions " + listed(versions) + " show different fields"
+	}
+	return fmt.Sprintf("On %s, %s only seemed to come and go: %s. %s",
+		arm.Describe(flips[0].RootID()), listed(lists.SortedKeys(fields)), why, verdict)
+}
+
+func isVersionView(r diffing.Reason) bool { return r.Reason == diffing.APIVersion }
+
+// versionFields names the members that differ in an entry only by the API version that shows them.
+func versionFields(e *entry) []string {
+	views := append(lists.Filter(e.Suppressed, isVersionView), lists.Filter(e.Unknown, isVersionView)...)
+	return lists.Map(views, func(r diffing.Reason) string { return lists.Last(r.Path.Steps()) })
+}
+
+func writeLoop(f *facts) []Hit {
+	nodeEntries := lists.Filter(f.recent(f.Entries), movesNodes)
+	var hits []Hit
+	for _, entries := range f.repeatsByRoot() {
+		for _, run := range f.idleRuns(entries, nodeEntries) {
+			hits = append(hits, f.dailyRepeats(run[0].Resource, run, fewestLoopWrites, f.describeLoop)...)
+		}
+	}
+	return hits
+}
+
+func (f *facts) describeLoop(h *Hit, run []*entry) {
+	last, cadence := lists.Last(run), medianGap(run)
+	h.Resource = last.Resource
+	if cadence < hastyLoop {
+		h.Severity = model.Warning
+	}
+	h.Message = fmt.Sprintf("%s is written about every %s (last %s), %s.%s%s", capitalized(arm.Describe(last.Resource)),
+		interval(cadence), originOf(last), outcome(run), f.neverSticks(last), f.policiesOn(timeline.Since(run, h.Start)))
+	if last.Failed() {
+		h.Next = "Fix the cause of the error, or pause the writer: each try uses up Azure's rate limit."
+	}
+}
+
+func medianGap(run []*entry) time.Duration {
+	gaps := make([]time.Duration, len(run)-1)
+	for i := range gaps {
+		gaps[i] = run[i+1].Time.Sub(run[i].Time)
+	}
+	slices.Sort(gaps)
+	return gaps[len(gaps)/2]
+}
+
+func outcome(run []*entry) string {
+	failures := lists.Filter(run, (*entry).Failed)
+	switch {
+	case len(failures) == len(run):
+		return "and each write fails with " + cmp.Or(errorCode(lists.Last(run)), "no error logged")
+	case len(failures) > 0:
+		return "to no effect, and some writes fail with " + cmp.Or(errorCode(lists.Last(failures)), "no error logged")
+	case lists.Every(run, func(e *entry) bool { return e.Verdict == model.NoOp }):
+		return "and no write changes anything"
+	}
+	return "to no known effect"
+}
+
+func errorCode(e *entry) string {
+	code, _, _ := strings.Cut(e.Error, ":")
+	return clipped(code)
+}
+
+// policiesOn names the Azure Policy assignments that acted on some writes.
+func (f *facts) policiesOn(writes []*entry) string {
+	var policies []string
+	for _, e := range writes {
+		for _, cause := range f.causes[e.ID] {
+			if cause.Kind == model.CausePolicy {
+				policies = append(policies, cause.Object)
+			}
+		}
+	}
+	if len(policies) == 0 {
+		return ""
+	}
+	return " Azure Policy acts on these writes: " + listed(lists.Distinct(policies)) + "."
+}

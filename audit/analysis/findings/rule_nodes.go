@@ -1,0 +1,160 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/audit/analysis/routine"
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+func scaledDownByReconcile(f *facts) []Hit {
+	var hits []Hit
+	for _, m := range timeline.Since(f.notable(arm.TypeScaleSet, timeline.Capacity), f.from) {
+		write := routine.ScaledDownBy(f.Timeline, m.Edit)
+		if write == nil {
+			continue
+		}
+		h := hitOn(m.Path, m.Edit)
+		h.Message = fmt.Sprintf("AKS cut node pool %s/%s %s nodes (%s) during a write by %s that scaled nothing. "+
+			"Pods on those nodes were evicted.", arm.Name(write.RootID()), m.Entry.Pool,
+			transition(m.Edit), stamp(m.When()), nameOf(write.Actor))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+const (
+	churnWindow     = 6 * time.Hour
+	shortestLife    = 20 * time.Minute
+	fewestShortLife = 10
+)
+
+func nodeChurn(f *facts) []Hit {
+	made, shortLived := f.nodeLives()
+	var hits []Hit
+	for _, day := range byDay(shortLived) {
+		var worst []*entry
+		var madeThen int
+		for _, e := range day {
+			from := e.Time.Add(-churnWindow)
+			gone, come := timeline.Between(shortLived, from, e.Time), len(timeline.Between(made, from, e.Time))
+			if len(gone) >= fewestShortLife && 2*len(gone) > come && len(gone) >= len(worst) {
+				worst, madeThen = gone, max(come, len(gone))
+			}
+		}
+		if worst == nil {
+			continue
+		}
+		last := lists.Last(worst)
+		h := hitOfRepeats(cmp.Or(f.clusterID(), arm.Group(last.Resource)), worst)
+		h.Start, h.Count = day[0].Time, len(day)
+		h.Message = fmt.Sprintf("In six hours, %d of %d new nodes of %s were deleted within 20 minutes of being made (last %s, %s). "+
+			"They may never join the cluster.", len(worst), madeThen, arm.Describe(h.Resource), arm.Name(last.Resource), originOf(last))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+// nodeLives returns the writes that made single nodes, and the deletions that soon followed one. A write makes a node
+// unless another was seen on it in the day before.
+func (f *facts) nodeLives() (made, shortLived []*entry) {
+	madeAt, lastWrite := map[string]model.Time{}, map[string]model.Time{}
+	for _, e := range f.recent(f.Entries) {
+		if e.Type != arm.TypeVM && e.Type != arm.TypeMachine || !e.Succeeded() || e.Message != "" {
+			continue
+		}
+		// A machine and its VM have one name.
+		name := arm.Name(e.Target)
+		switch e.Verb() {
+		case "write":
+			if previous, seen := lastWrite[name]; !seen || e.Time.Sub(previous) > timeline.Day {
+				madeAt[name] = e.Time
+				made = append(made, e)
+			}
+			lastWrite[name] = e.Time
+		case "delete":
+			if birth, seen := madeAt[name]; seen && e.Time.Sub(birth) <= shortestLife {
+				shortLived = append(shortLived, e)
+			}
+			delete(madeAt, name)
+			delete(lastWrite, name)
+		}
+	}
+	return made, shortLived
+}
+
+func poolDeleted(f *facts) []Hit {
+	pools := lists.Filter(f.Find(arm.TypeCluster, timeline.AnyPool), match.Whole)
+	var hits []Hit
+	for _, gone := range lists.Filter(pools, match.Removed) {
+		nodes, _ := gone.Before.Get("count").Int()
+		if nodes == 0 || !f.byApplication(gone.Edit) || f.ClusterDeleted(gone.When()) {
+			continue
+		}
+		near := timeline.Between(pools, gone.When().Add(-timeline.Day), gone.When().Add(timeline.Day))
+		if slices.ContainsFunc(near, func(come match) bool { return come.Added() && takesOver(come, gone, near) }) {
+			continue
+		}
+		h := hitOn(gone.Path, gone.Edit)
+		h.ResolvedAt = f.restoredAt(gone.Edit)
+		h.Message = fmt.Sprintf("Node pool %s was deleted with %s (%s), and no similar one replaced it. Its pods were evicted.",
+			poolName(gone), counted(nodes, "node"), origin(gone.Edit))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+// byApplication also holds where no one writer can be named, but every candidate is an application.
+func (f *facts) byApplication(e edit) bool {
+	writers := f.Writers(e)
+	return len(writers) > 0 && lists.Every(writers, func(w *entry) bool {
+		return w.Actor.Kind == model.ActorApp && !f.IsOwn(w.Actor)
+	})
+}
+
+// schedulingSettings decide which pods a node pool takes.
+var schedulingSettings = []diffing.Path{"osType", "scaleSetPriority", "nodeLabels", "nodeTaints"}
+
+// takesOver reports whether a new node pool takes the pods of one that went, or that one only stood in for another.
+func takesOver(come, gone match, near []match) bool {
+	if strings.EqualFold(come.Names[0], gone.Names[0]) {
+		return come.Entry.Order >= gone.Entry.Order || routine.StandsIn(come, gone, near)
+	}
+	differences, _ := diffing.Net(gone.Entry.Root, []diffing.Change{{Path: gone.Path, Before: gone.Before, After: come.After}})
+	return !slices.ContainsFunc(differences, func(c diffing.Change) bool {
+		_, setting, _ := c.Path.Match(timeline.AnyPool)
+		return slices.ContainsFunc(schedulingSettings, setting.Within)
+	})
+}
+
+func clusterDeleted(f *facts) []Hit {
+	var hits []Hit
+	for _, e := range lists.Filter(f.Lives(f.Cluster), (*entry).Deletes) {
+		if f.CreatedWithin(e.Root, e.Time-1, timeline.Week) {
+			continue
+		}
+		h := hitAt(e.Resource, e)
+		h.ResolvedAt = f.recreatedAt(e)
+		h.Message = fmt.Sprintf("Cluster %s was deleted, with all that ran on it (%s).", arm.Name(e.Resource), originOf(e))
+		_, later := timeline.SplitAt(f.EntriesOn(e.Root), e.Time)
+		i := slices.IndexFunc(later, func(attempt *entry) bool {
+			return attempt.TopLevel() && attempt.Verb() == "write" && attempt.Failed()
+		})
+		if i >= 0 && (h.ResolvedAt == 0 || later[i].Time < h.ResolvedAt) {
+			h.cite(later[i])
+			h.Severity = model.Critical
+			h.Message += fmt.Sprintf(" Making it again failed (%s): %s.", originOf(later[i]), errorOf(later[i]))
+			h.Next = "Fix the error and apply again. To stop a tool from replacing a cluster, put a CanNotDelete lock on it."
+		}
+		hits = append(hits, h)
+	}
+	return hits
+}

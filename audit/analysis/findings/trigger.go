@@ -1,0 +1,200 @@
+package findings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksdrift/audit/analysis/timeline"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+// trigger is a path, a transition and a sentence. rules/README.md explains each field.
+type trigger struct {
+	Type     string         `yaml:"type"`
+	Paths    []diffing.Path `yaml:"paths"`
+	Change   changeKind     `yaml:"change"`
+	From     []string       `yaml:"from"`
+	To       []string       `yaml:"to"`
+	Default  string         `yaml:"default"`
+	Only     string         `yaml:"only"`
+	Severity model.Severity `yaml:"severity"`
+	Says     string         `yaml:"says"`
+	Effect   string         `yaml:"effect"`
+	Next     string         `yaml:"next"`
+	Command  []string       `yaml:"command"`
+}
+
+type changeKind string
+
+const (
+	anyChange changeKind = "any"
+	added     changeKind = "added"
+	removed   changeKind = "removed"
+	replaced  changeKind = "replaced" // removed, or given another value
+	deleted   changeKind = "deleted"  // of a resource as a whole
+)
+
+func (t trigger) validate() error {
+	transitions := lists.Filter([]bool{t.Change != "", len(t.From) > 0, len(t.To) > 0}, func(given bool) bool { return given })
+	switch {
+	case len(transitions) != 1:
+		return errors.New("it needs one of `change`, `from` and `to`")
+	case !slices.Contains([]changeKind{"", anyChange, added, removed, replaced, deleted}, t.Change):
+		return fmt.Errorf("the change %q is not any, added, removed, replaced or deleted", t.Change)
+	case (len(t.Paths) == 0) != (t.Change == deleted):
+		return errors.New("it needs either `paths` or `change: deleted`")
+	case conditions[t.Only] == nil:
+		return fmt.Errorf("no condition is called %q", t.Only)
+	case t.Severity != "" && t.Severity.Rank() == 0:
+		return fmt.Errorf("the severity %q is not info, warning or critical", t.Severity)
+	case t.Says == "" && t.Change != deleted:
+		return errors.New("it says nothing")
+	}
+	return nil
+}
+
+func (t trigger) resourceType() string { return strings.ToLower(cmp.Or(t.Type, arm.TypeCluster)) }
+
+// triggered returns the hits of one trigger of a rule. What goes with its cluster is none.
+func (f *facts) triggered(r *rule, t trigger) []Hit {
+	if t.Change == deleted {
+		return f.triggeredByDeletion(t)
+	}
+	var hits []Hit
+	for _, m := range f.notable(t.resourceType(), t.Paths...) {
+		if !m.Whole() || !t.fires(m.Edit) || !f.survives(m.When()) || !conditions[t.Only](f, m.Entry, m) {
+			continue
+		}
+		words := f.placeholders(t, m)
+		h := hitOn(m.Path, m.Edit)
+		h.Severity = t.Severity
+		h.ResolvedAt = earliest(f.triggerFixedAt(t, m.Edit), f.RemovedAfter(m.Entry.Root, m.Path, m.When()))
+		h.Message = t.message(words, origin(m.Edit))
+		h.Next = words.Replace(cmp.Or(t.Next, r.Next)) + atItsSource(m.Edit)
+		h.Command = t.command(words, m)
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+func (f *facts) triggeredByDeletion(t trigger) []Hit {
+	var hits []Hit
+	for _, e := range f.deletionsByType()[t.resourceType()] {
+		if f.marks.OfEntry(e) != "" || !f.survives(e.Time) || !conditions[t.Only](f, e, match{}) {
+			continue
+		}
+		h := hitAt(e.Resource, e)
+		h.Severity, h.Next = t.Severity, t.Next
+		h.ResolvedAt = f.recreatedAt(e)
+		resource := arm.Describe(e.Resource)
+		if e.Detail != "" && e.Detail != arm.Name(e.Resource) {
+			resource += ", " + e.Detail + ","
+		}
+		h.Message = t.message(strings.NewReplacer("{resource}", resource), originOf(e))
+		hits = append(hits, h)
+	}
+	return hits
+}
+
+// textOf returns a value's text, where an absent one has the default.
+func (t trigger) textOf(v diffing.Value) string {
+	if v.IsZero() {
+		return t.Default
+	}
+	return v.Text()
+}
+
+func (t trigger) fires(e edit) bool {
+	switch t.Change {
+	case anyChange:
+		return e.Value().Len() > 0 || !strings.EqualFold(t.textOf(e.Before), t.textOf(e.After))
+	case added:
+		return e.Added()
+	case removed:
+		return e.Removed()
+	case replaced:
+		return !e.Added()
+	}
+	return !t.harmful(e.Before) && t.harmful(e.After)
+}
+
+// harmful reports whether a value is one that `to` lists, or is none of those that `from` lists.
+func (t trigger) harmful(v diffing.Value) bool {
+	if len(t.To) > 0 {
+		return equalsFold(t.textOf(v), t.To...)
+	}
+	return !equalsFold(t.textOf(v), t.From...)
+}
+
+func (f *facts) triggerFixedAt(t trigger, e edit) model.Time {
+	if t.Change == "" {
+		later := f.Later(e)
+		if i := slices.IndexFunc(later, func(fix edit) bool { return !t.harmful(fix.After) }); i >= 0 {
+			return later[i].When()
+		}
+		return 0
+	}
+	if t.Default != "" && strings.EqualFold(t.textOf(e.Before), t.Default) {
+		return f.setAfter(e.Entry.Root, e.Path, e.When(), "", textKey(t.Default))
+	}
+	return f.restoredAt(e)
+}
+
+func inPool(m match) bool {
+	return m.Entry.RootType == arm.TypeCluster && m.Path.Within(timeline.Pools)
+}
+
+// placeholders fills in a trigger's sentences.
+func (f *facts) placeholders(t trigger, m match) *strings.Replacer {
+	resource := arm.Describe(m.Entry.RootID())
+	if inPool(m) {
+		resource = "node pool " + poolName(m)
+	}
+	value := func(v diffing.Value) string {
+		if v.IsZero() && t.Default != "" {
+			return t.Default
+		}
+		return shown(v)
+	}
+	name := lists.Last(m.Names)
+	if arm.Is(name) {
+		name = arm.Short(name)
+	}
+	steps := slices.DeleteFunc(m.Path.Steps(), func(step string) bool { return step == "enabled" })
+	return strings.NewReplacer("{resource}", resource, "{name}", name, "{setting}", lists.Last(steps),
+		"{service}", ofService(f.ServiceOf(m.Edit)),
+		"{before}", value(m.Before), "{after}", value(m.After))
+}
+
+func (t trigger) message(words *strings.Replacer, origin string) string {
+	says := capitalized(words.Replace(cmp.Or(t.Says, "{resource} was deleted")))
+	return strings.TrimSpace(fmt.Sprintf("%s (%s). %s", says, origin, words.Replace(t.Effect)))
+}
+
+func (t trigger) command(words *strings.Replacer, m match) string {
+	if len(t.Command) == 0 {
+		return ""
+	}
+	verb, options := t.Command[0], lists.Map(t.Command[1:], words.Replace)
+	if inPool(m) {
+		return poolCommand(m.Entry.RootID(), m.Names[0], verb, options...)
+	}
+	return clusterCommand(m.Entry.RootID(), verb, options...)
+}
+
+// deletionsByType returns the entries that deleted a resource, top-level or not, by its type.
+func (f *facts) deletionsByType() map[string][]*entry {
+	if f.deleted == nil {
+		f.deleted = map[string][]*entry{}
+		for _, e := range lists.Filter(f.Entries, (*entry).Deletes) {
+			f.deleted[e.Type] = append(f.deleted[e.Type], e)
+		}
+	}
+	return f.deleted
+}

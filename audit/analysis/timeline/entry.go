@@ -1,0 +1,129 @@
+package timeline
+
+import (
+	"slices"
+	"sort"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/model"
+)
+
+// Entry is an entry with its place in the history.
+type Entry struct {
+	*model.Entry
+	// Order is its index in History.Events.
+	Order int
+	// Target is the lower-cased ID of the entry's resource, and Type its type.
+	Target, Type string
+	// Root is the lower-cased ID of the top-level resource, and RootType its type. What lies in no such resource, as a
+	// lock on a resource group does, is its own root.
+	Root, RootType string
+	// Child is where the entry's resource shows in the top-level one. It is empty for that one itself.
+	Child diffing.Path
+	// Action is what the table of types knows of the operation.
+	Action arm.Action
+	// Edits are the entry's changes. The deletion of a child that was never seen has one with no values.
+	Edits []Edit
+
+	verb string
+}
+
+// Wrap takes each ID and operation apart only once, since thousands of entries share them.
+func Wrap(judged []model.Entry) []*Entry {
+	type subject struct{ resource, operation string }
+	parsed := map[subject]Entry{}
+	block := make([]Entry, len(judged))
+	entries := make([]*Entry, len(judged))
+	for i := range judged {
+		key := subject{judged[i].Resource, judged[i].Operation}
+		template, known := parsed[key]
+		if !known {
+			template = parseSubject(&judged[i])
+			parsed[key] = template
+		}
+		block[i] = template
+		e := &block[i]
+		e.Entry = &judged[i]
+		e.Order = i
+		e.Edits = editsOf(e)
+		entries[i] = e
+	}
+	return entries
+}
+
+func parseSubject(entry *model.Entry) Entry {
+	target := arm.Key(entry.Resource)
+	root := arm.Root(target)
+	if root == "" {
+		root = target
+	}
+	return Entry{
+		Target: target, Type: arm.Type(target), Root: root, RootType: arm.Type(root),
+		Child: diffing.PathOf(entry.Resource), Action: arm.ActionOf(entry.Operation), verb: entry.Verb(),
+	}
+}
+
+func editsOf(e *Entry) []Edit {
+	if len(e.Changes) == 0 && e.Verdict == model.Deleted && e.Child != "" {
+		return []Edit{{&model.Change{Path: e.Child}, e, FoldPath(e.Child)}}
+	}
+	edits := make([]Edit, len(e.Changes))
+	for i := range e.Changes {
+		edits[i] = Edit{&e.Changes[i], e, FoldPath(e.Changes[i].Path)}
+	}
+	return edits
+}
+
+// Verb returns "write", "delete" or, in lower case, an action's "NAME/action".
+func (e *Entry) Verb() string { return e.verb }
+
+// Does reports whether the operation is an action with one of these effects.
+func (e *Entry) Does(effects ...arm.Effect) bool { return slices.Contains(effects, e.Action.Effect) }
+
+// RootID returns the ID of the top-level resource as the entry spells it.
+func (e *Entry) RootID() string {
+	if e.TopLevel() {
+		return e.Resource
+	}
+	return arm.Root(e.Resource)
+}
+
+// TopLevel reports whether the entry addressed a top-level resource and nothing under it.
+func (e *Entry) TopLevel() bool { return len(e.Target) == len(e.Root) }
+
+// Succeeded reports whether the entry is a logged operation that ended well.
+func (e *Entry) Succeeded() bool {
+	return e.Kind != model.KindObserved && !e.Failed() && e.Reason != model.ReasonRunning
+}
+
+// Failed reports whether Azure refused the operation, or it ended in an error.
+func (e *Entry) Failed() bool { return e.Verdict == model.Failed || e.Error != "" }
+
+// Deletes reports whether the entry's resource is known to have gone, be its type compared or only listed.
+func (e *Entry) Deletes() bool {
+	return e.Verdict == model.Deleted || e.Kind == model.KindContext && e.verb == "delete" && e.Succeeded()
+}
+
+// When returns the time of the entry.
+func (e *Entry) When() model.Time { return e.Time }
+
+// Timed is anything that happened at one moment.
+type Timed interface{ When() model.Time }
+
+// SplitAt parts items in time order into those up to and including a time, and those after it.
+func SplitAt[T Timed](items []T, t model.Time) (upTo, after []T) {
+	i := sort.Search(len(items), func(i int) bool { return items[i].When() > t })
+	return items[:i:i], items[i:]
+}
+
+// Since returns the items, which are in time order, at or after a time.
+func Since[T Timed](items []T, t model.Time) []T {
+	return items[sort.Search(len(items), func(i int) bool { return items[i].When() >= t }):]
+}
+
+// Between returns the items, which are in time order, from one time to another, both included.
+func Between[T Timed](items []T, from, to model.Time) []T {
+	items, _ = SplitAt(Since(items, from), to)
+	return items
+}

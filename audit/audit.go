@@ -1,0 +1,108 @@
+// Package audit stores evidence, judges it, and analyses the entries. The three are separate steps so that a crash
+// between them, or a second collector, is harmless: whoever comes next does what is marked.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"aksdrift/model"
+	"aksdrift/storage"
+)
+
+// Auditor is the writing side of a store. It is safe for concurrent use.
+type Auditor struct {
+	store *storage.Store
+	// writing makes this process's writers queue here, where SQLite would have them poll.
+	writing sync.Mutex
+	skipped atomic.Int64
+	missing atomic.Int64
+	// Now is the clock, which evidence cannot move forward.
+	Now   func() time.Time
+	clock clockCheck
+}
+
+// New returns the ledger of a store that was opened for writing.
+func New(store *storage.Store) *Auditor { return &Auditor{store: store, Now: time.Now} }
+
+// Add stores a batch, to be judged later.
+func (l *Auditor) Add(ctx context.Context, batch model.Batch) error {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	l.clock.check(&batch, l.latestPossible())
+	sealed, err := l.store.Add(ctx, batch)
+	l.skipped.Add(int64(sealed))
+	return err
+}
+
+// SkippedAsPruned counts the evidence that Add has skipped for being older than a pruned history's seal.
+func (l *Auditor) SkippedAsPruned() int { return int(l.skipped.Load()) }
+
+// MissingBodies counts the bodies that Judge has needed and not found, as when only part of an export was imported.
+func (l *Auditor) MissingBodies() int { return int(l.missing.Load()) }
+
+// Coverage returns what has been collected.
+func (l *Auditor) Coverage(ctx context.Context) ([]model.Coverage, error) {
+	return l.store.Coverage(ctx)
+}
+
+// Living returns the lower-cased IDs of the top-level resources that are believed to exist.
+func (l *Auditor) Living(ctx context.Context) ([]string, error) {
+	return l.keys(ctx, func(h storage.History) bool { return h.Living })
+}
+
+func (l *Auditor) keys(ctx context.Context, keep func(storage.History) bool) ([]string, error) {
+	histories, err := l.store.Histories(ctx)
+	var keys []string
+	for _, h := range histories {
+		if keep(h) {
+			keys = append(keys, h.Key)
+		}
+	}
+	return keys, err
+}
+
+// maxWorkers bounds memory, since each worker holds one history.
+const maxWorkers = 4
+
+func inParallel[T any](ctx context.Context, items []T, work func(context.Context, T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	for _, item := range items {
+		group.Go(func() error { return work(ctx, item) })
+	}
+	return group.Wait()
+}
+
+const attempts = 5
+
+// untilFresh repeats work that another writer has overtaken, and fails with storage.ErrStale if that keeps happening.
+func untilFresh(work func() error) error {
+	var err error
+	for range attempts {
+		err = work()
+		if errors.Is(err, storage.ErrNewerRules) {
+			return nil
+		}
+		if !errors.Is(err, storage.ErrStale) {
+			return err
+		}
+	}
+	return fmt.Errorf("another writer got there first %d times; try again when it has finished: %w", attempts, err)
+}
+
+// unlessOvertaken drops the error of work that kept being overtaken. Its mark stays, and the other writer, who is still
+// at work, does it when it is done.
+func unlessOvertaken(err error) error {
+	if errors.Is(err, storage.ErrStale) {
+		return nil
+	}
+	return err
+}

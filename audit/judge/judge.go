@@ -1,0 +1,172 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"aksdrift/diffing"
+	"aksdrift/model"
+)
+
+// settleWindow is how long after a write's end a read still decides it.
+const settleWindow = time.Hour
+
+// Judgement is what a History comes to.
+type Judgement struct {
+	// Entries are those since the history's checkpoint, in time order.
+	Entries []model.Entry
+	// State is the last known one, and nil where the resource is gone or was never seen.
+	State *diffing.State
+	// Gone tells that the resource was deleted last.
+	Gone  bool
+	Links []model.Link
+	// Pool is the agent pool that a scale set runs.
+	Pool string
+	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
+	Checkpoint     []byte
+	CheckpointTime model.Time
+	// Recent is a later checkpoint, at RecentTime, that holds for most new evidence and not for all. Judge fails with
+	// ErrReachesBack where it does not. It is nil where no newer one was found.
+	Recent     []byte
+	RecentTime model.Time
+	// LastRead is set where the history ends with one read, and the same read at a later time would alter no entry.
+	LastRead *model.Snapshot
+	// MissingBodies counts the distinct bodies that the judge needed and History.Body did not find.
+	MissingBodies int
+}
+
+// Run replays a history, and saves a checkpoint at a time up to saveBy at which no write is left to decide.
+func Run(h model.Evidence, saveBy model.Time) (Judgement, error) {
+	j := &judge{key: h.Key}
+	j.bodies = newBodies(h.Body)
+	writes, err := j.resume(h)
+	if err != nil {
+		return Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
+	}
+	saver := newSaver(j, saveBy, h.CompleteTo)
+	for j.next = 0; j.next < len(j.steps); j.next++ {
+		if s := j.steps[j.next]; !s.done {
+			saver.consider(j)
+			j.take(s)
+		}
+	}
+	saver.consider(j)
+	if j.bodies.err != nil {
+		return Judgement{}, j.bodies.err
+	}
+	if j.resumed.Proviso != nil && doubtsBefore(j.doubted, j.resumed.Time) {
+		return Judgement{}, ErrReachesBack
+	}
+
+	j.linkState()
+	result := Judgement{Entries: withIDs(j.observed), State: j.State, Gone: j.Gone, Pool: poolOf(h.Key, j.State)}
+	result.MissingBodies = len(j.bodies.missing)
+	for _, w := range writes {
+		result.Entries = append(result.Entries, w.conclude())
+	}
+	slices.SortFunc(result.Entries, model.CompareEntries)
+	j.tellWhatWasDeleted(result.Entries, j.resumed.Detail)
+	result.Links = j.Links
+	result.LastRead = j.repeatableRead()
+	result.Checkpoint, result.CheckpointTime, err = j.encode(saver.daily, h.Events, result.Entries)
+	if err != nil {
+		return Judgement{}, err
+	}
+	result.Recent, result.RecentTime, err = j.encode(saver.bestRecent(j, h, writes), h.Events, result.Entries)
+	return result, err
+}
+
+// judge takes one history's steps in turn.
+type judge struct {
+	memory
+	key    string
+	bodies bodies
+	steps  []*step
+	next   int        // the step being taken; later ones may be done already
+	latest model.Time // of any step done
+	// resumed is the checkpoint that replay began at.
+	resumed checkpoint
+	// lookedTo is the latest time that the steps so far have looked ahead to, other than by a fixed span.
+	lookedTo model.Time
+	// doubted holds, for each change that has cast doubt on writes, the start of the earliest of them.
+	doubted []model.Time
+
+	chain    chain
+	observed []*observedEntry
+	// partlyTold are the paths in the last comparison that a record may have told of under a bare index.
+	partlyTold []diffing.Path
+	// unfinished tells that a write's response was not used because nothing shows that the write is over.
+	unfinished bool
+}
+
+// memory is all that the steps so far leave to those that follow.
+type memory struct {
+	State  *diffing.State `json:"state,omitempty"`
+	Gone   bool           `json:"gone,omitempty"`
+	Recent recentWrites   `json:"writes,omitempty"`
+	Links  []model.Link   `json:"links,omitempty"`
+	// Continuity is that of the change records since the last read of the whole resource.
+	Continuity  continuity    `json:"continuity,omitempty"`
+	ToldByIndex []toldByIndex `json:"toldByIndex,omitempty"`
+	// SeenAt is when a document or a delete last came, and ChangeShownAt when one last showed something new.
+	SeenAt        model.Time `json:"seenAt,omitzero"`
+	ChangeShownAt model.Time `json:"changeShownAt,omitzero"`
+}
+
+func (j *judge) take(s *step) {
+	j.mark(s)
+	switch s.kind {
+	case stepBegin:
+		j.begin(s.write)
+	case stepRemove:
+		if s.write.entry.Verdict == "" {
+			j.takeRecordsBeforeRemoval(s.write)
+			j.remove(s.write)
+		}
+	case stepRead:
+		j.read(s)
+	case stepRecord:
+		j.record(s)
+	}
+}
+
+func (j *judge) mark(s *step) {
+	s.done = true
+	j.latest = max(j.latest, s.time)
+}
+
+// ahead returns the steps after the one being taken.
+func (j *judge) ahead() []*step { return j.steps[j.next+1:] }
+
+func (j *judge) lookTo(t model.Time) { j.lookedTo = max(j.lookedTo, t) }
+
+// observe adds an entry that no write explains, and returns it for the caller to complete.
+func (j *judge) observe(at observation, verdict model.Verdict) *model.Entry {
+	e := &observedEntry{evidence: at.evidence, secondary: at.secondary, Entry: model.Entry{
+		Kind: model.KindObserved, Time: at.time, End: at.time, Resource: at.resource, APIVersion: at.apiVersion,
+		Verdict: verdict, Actor: model.Actor{Kind: model.ActorUnknown},
+	}}
+	j.observed = append(j.observed, e)
+	return &e.Entry
+}
+
+// fold takes a document into the state.
+func (j *judge) fold(view *diffing.State) diffing.Result {
+	next, result := j.State.Fold(view)
+	if result.NewLife {
+		j.linkState()
+	}
+	j.SeenAt = j.latest
+	if j.State == nil || result.NewLife || len(result.Changes) > 0 {
+		j.ChangeShownAt = j.latest
+	}
+	j.State = next
+	j.Gone = false
+	j.linkChanges(result.Changes)
+	result.Changes = j.withoutToldByIndex(result.Changes)
+	if view.Knows("") {
+		j.ToldByIndex = nil
+	}
+	return result
+}

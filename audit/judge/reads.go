@@ -1,0 +1,75 @@
+package judge
+
+import (
+	"slices"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+// read takes in a resource as Resource Manager showed it.
+func (j *judge) read(s *step) {
+	j.expire(s.time)
+	if s.read.Body == nil {
+		j.vanish(s.observation(s.time), nil)
+		return
+	}
+	view, scope := j.bodies.read(s), s.scope
+	if view == nil || j.Gone && len(j.Recent) == 0 && !view.Settled("") {
+		return // Listings lag, and still show a deleted resource as being deleted.
+	}
+	for _, child := range j.lingering(view, s.time) {
+		if scope != "" {
+			return
+		}
+		view, _ = view.Without(child)
+	}
+	j.workBackwards()
+	j.takeRecordsShownByRead(s, view)
+	before := j.State
+	result := j.fold(view)
+	if result.NewLife {
+		for _, r := range j.Recent.where((*recentWrite).creditable) {
+			r.write.hadState = false
+		}
+	}
+	if result.NewLife || !before.Knows(scope) {
+		if !slices.ContainsFunc(j.Recent, func(w recentWrite) bool { return w.Made && w.Scope == scope && !w.Read }) {
+			j.observe(s.observation(s.time), model.Baseline)
+		}
+		if scope != "" {
+			result.Changes = nil // The state was only worked out from later evidence.
+		}
+	}
+	j.attribute(result, s.observation(s.time))
+	j.settle(s, view, result)
+}
+
+// lingering returns the children that were just deleted, and that a view still shows as being deleted.
+func (j *judge) lingering(view *diffing.State, at model.Time) []diffing.Path {
+	var children []diffing.Path
+	for i, s := range j.Recent {
+		if s.Removed && at.Sub(s.Over) <= settleWindow && view.Deleting(s.Scope) &&
+			!slices.ContainsFunc(j.Recent[i+1:], func(later recentWrite) bool { return later.Scope.Within(s.Scope) }) {
+			children = append(children, s.Scope)
+		}
+	}
+	return children
+}
+
+// repeatableRead returns the read that the history ends with, if it has left nothing for a repeat of it to decide or show.
+func (j *judge) repeatableRead() *model.Snapshot {
+	last := lists.Last(j.steps)
+	if last == nil || last.kind != stepRead || last.scope != "" || j.State == nil {
+		return nil
+	}
+	view := j.bodies.read(last)
+	if view == nil || !view.Settled("") || !lists.Every(j.Recent, func(r recentWrite) bool { return r.shownBy(last, view) }) {
+		return nil
+	}
+	if _, result := j.State.Fold(view); result.NewLife || len(result.Changes) > 0 {
+		return nil
+	}
+	return &model.Snapshot{Time: last.time, APIVersion: last.apiVersion, Reads: []model.Read{last.read}}
+}

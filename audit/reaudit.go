@@ -1,0 +1,73 @@
+package audit
+
+import (
+	"context"
+
+	"aksdrift/model"
+	"aksdrift/storage"
+)
+
+// Move is an entry whose verdict judging again has changed. A verdict is empty where there was, or is, no entry.
+type Move struct {
+	Entry    string        `json:"entry"`
+	Time     model.Time    `json:"time"`
+	Resource string        `json:"resource"`
+	Before   model.Verdict `json:"before"`
+	After    model.Verdict `json:"after"`
+}
+
+// Reaudit judges every history again from its start or seal, and returns the verdicts that moved and the number of
+// histories. Those that a newer aksdrift judged are left alone.
+func (l *Auditor) Reaudit(ctx context.Context) (moves []Move, histories int, err error) {
+	keys, err := l.keys(ctx, func(h storage.History) bool { return h.Rules <= model.Rules })
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := l.store.MarkOutdated(ctx); err != nil {
+		return nil, 0, err
+	}
+	if err := l.store.MarkAll(ctx); err != nil {
+		return nil, 0, err
+	}
+	moves = []Move{}
+	for _, key := range keys {
+		all := storage.Selection{Period: model.Interval{From: storage.Beginning, To: storage.End}, Histories: []string{key}}
+		before, err := l.store.Entries(ctx, all)
+		if err != nil {
+			return nil, 0, err
+		}
+		err = untilFresh(func() error {
+			_, err := l.judgeAll(ctx, []string{key})
+			return err
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+		after, err := l.store.Entries(ctx, all)
+		if err != nil {
+			return nil, 0, err
+		}
+		moves = append(moves, moved(before, after)...)
+	}
+	return moves, len(keys), l.Analyse(ctx)
+}
+
+func moved(before, after []model.Entry) []Move {
+	verdicts := map[string]model.Verdict{}
+	for _, e := range before {
+		verdicts[e.ID] = e.Verdict
+	}
+	var moves []Move
+	for _, e := range after {
+		if verdicts[e.ID] != e.Verdict {
+			moves = append(moves, Move{e.ID, e.Time, e.Resource, verdicts[e.ID], e.Verdict})
+		}
+		delete(verdicts, e.ID)
+	}
+	for _, e := range before {
+		if _, gone := verdicts[e.ID]; gone {
+			moves = append(moves, Move{e.ID, e.Time, e.Resource, e.Verdict, ""})
+		}
+	}
+	return moves
+}

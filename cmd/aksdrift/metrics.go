@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"aksdrift/collector"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+)
+
+// sourceGauges have one series for each source.
+var sourceGauges = []struct {
+	name, help string
+	value      func(collector.Reading) int64
+}{
+	{
+		"aksdrift_source_last_success_timestamp_seconds", "The time up to which the source has been read, or 0 if it never was.",
+		func(r collector.Reading) int64 { return r.LastSuccess.UTC().Unix() },
+	},
+	{
+		"aksdrift_source_up", "Whether the last run read the source without a failure.",
+		func(r collector.Reading) int64 {
+			if r.Err != nil {
+				return 0
+			}
+			return 1
+		},
+	},
+	{
+		"aksdrift_source_records_read", "Events, snapshots and change records that the last run read.",
+		func(r collector.Reading) int64 { return int64(r.Tally.Events + r.Tally.Snapshots + r.Tally.Records) },
+	},
+	{
+		"aksdrift_source_records_rejected", "Records that the last run could not read.",
+		func(r collector.Reading) int64 { return int64(r.Tally.Rejected) },
+	},
+}
+
+// writeMetrics writes Prometheus' text format: a gauge for each source, and for each cluster and severity the number of findings that need attention.
+// IDs and the names of groups and clusters have no character that Go and Prometheus quote differently.
+func writeMetrics(w io.Writer, outcome collector.Outcome, report reports.Report) error {
+	var text strings.Builder
+	begin := func(name, help string) { fmt.Fprintf(&text, "# HELP %[1]s %[2]s\n# TYPE %[1]s gauge\n", name, help) }
+	for _, gauge := range sourceGauges {
+		begin(gauge.name, gauge.help)
+		for _, r := range outcome.Readings {
+			fmt.Fprintf(&text, "%s{source=%q,scope=%q,resource_group=%q} %d\n", gauge.name, r.Feed, r.Scope, r.Filter, gauge.value(r))
+		}
+	}
+
+	const name = "aksdrift_open_findings"
+	begin(name, "Findings of the last 7 days, or about a state, that are neither resolved nor acknowledged.")
+	open := map[string]map[model.Severity]int{}
+	for _, cluster := range report.StoreClusters {
+		open[cluster] = map[model.Severity]int{}
+	}
+	for _, f := range report.Findings {
+		if open[f.Cluster] == nil {
+			open[f.Cluster] = map[model.Severity]int{}
+		}
+		if f.NeedsAttention() {
+			open[f.Cluster][f.Severity]++
+		}
+	}
+	for _, id := range lists.SortedKeys(open) {
+		for _, severity := range []model.Severity{model.Critical, model.Warning, model.Info} {
+			fmt.Fprintf(&text, "%s{cluster=%q,cluster_id=%q,severity=%q} %d\n", name, arm.Name(id), id, severity, open[id][severity])
+		}
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}

@@ -1,0 +1,129 @@
+// Package export writes and reads a store as versioned JSON lines.
+package export
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"aksdrift/audit/judge"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/model"
+)
+
+// format is the version of the JSON lines that a store is exported as.
+const format = 2
+
+// exportLine holds one piece of evidence.
+type exportLine struct {
+	Format   int               `json:"aksdrift"`
+	Body     *exportedBody     `json:"body,omitempty"`
+	Event    *model.Event      `json:"event,omitempty"`
+	Snapshot *model.Snapshot   `json:"snapshot,omitempty"`
+	Record   *model.Record     `json:"record,omitempty"`
+	Pruned   *model.PrunedPast `json:"seal,omitempty"`
+	Coverage *model.Coverage   `json:"coverage,omitempty"`
+
+	Signal          *model.Signal          `json:"signal,omitempty"`
+	Acknowledgement *model.Acknowledgement `json:"acknowledgement,omitempty"`
+	Notice          *model.Notice          `json:"notice,omitempty"`
+	FormerID        *model.FormerID        `json:"formerId,omitempty"`
+}
+
+// exportedBody holds its JSON as text, so that no tool which rewrites the line alters the bytes that its key hashes.
+type exportedBody struct {
+	Key   *diffing.Body `json:"key"`
+	Text  string        `json:"text,omitempty"`
+	Fault string        `json:"fault,omitempty"`
+	Size  int           `json:"size"`
+}
+
+// Write writes a batch as lines. Evidence names its bodies by key; only b.Bodies are written.
+func Write(w io.Writer, b model.Batch) error {
+	var lines []exportLine
+	for _, body := range b.Bodies {
+		lines = append(lines, exportLine{Body: &exportedBody{body, string(body.Data), body.Fault, body.Size}})
+	}
+	for i := range b.Pruned {
+		lines = append(lines, exportLine{Pruned: &b.Pruned[i]})
+	}
+	for i := range b.Events {
+		lines = append(lines, exportLine{Event: &b.Events[i]})
+	}
+	for i := range b.Snapshots {
+		lines = append(lines, exportLine{Snapshot: &b.Snapshots[i]})
+	}
+	for i := range b.Records {
+		lines = append(lines, exportLine{Record: &b.Records[i]})
+	}
+	for i := range b.Signals {
+		lines = append(lines, exportLine{Signal: &b.Signals[i]})
+	}
+	for i := range b.Acknowledgements {
+		lines = append(lines, exportLine{Acknowledgement: &b.Acknowledgements[i]})
+	}
+	for i := range b.Notices {
+		lines = append(lines, exportLine{Notice: &b.Notices[i]})
+	}
+	for i := range b.FormerIDs {
+		lines = append(lines, exportLine{FormerID: &b.FormerIDs[i]})
+	}
+	for i := range b.Coverage {
+		lines = append(lines, exportLine{Coverage: &b.Coverage[i]})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for _, line := range lines {
+		line.Format = format
+		if err := encoder.Encode(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readable looks at the checkpoint, which only the first part has.
+func readable(past *model.PrunedPast) bool {
+	return past.Part > 0 || judge.IsCheckpoint(past.Checkpoint)
+}
+
+// AddLine adds the evidence in one line to a batch. It masks nothing, unlike a Reader.
+func AddLine(b *model.Batch, text []byte) error {
+	var line exportLine
+	err := json.Unmarshal(text, &line)
+	switch {
+	case line.Format > format:
+		return fmt.Errorf("the export is of format %d, and this aksdrift reads up to %d: upgrade it", line.Format, format)
+	case err != nil:
+		return err
+	case line.Body != nil:
+		body := diffing.NewBody([]byte(line.Body.Text), line.Body.Fault, line.Body.Size)
+		if line.Body.Key == nil || body.Key != line.Body.Key.Key {
+			return errors.New("the exported body does not match its key")
+		}
+		b.Bodies = append(b.Bodies, body)
+	case line.Event != nil && arm.Is(line.Event.Resource):
+		b.Events = append(b.Events, *line.Event)
+	case line.Snapshot != nil:
+		b.Snapshots = append(b.Snapshots, *line.Snapshot)
+	case line.Record != nil && arm.Is(line.Record.Resource):
+		b.Records = append(b.Records, *line.Record)
+	case line.Pruned != nil && arm.Is(line.Pruned.History) && readable(line.Pruned):
+		b.Pruned = append(b.Pruned, *line.Pruned)
+	case line.Signal != nil && arm.Is(line.Signal.Resource):
+		b.Signals = append(b.Signals, *line.Signal)
+	case line.Acknowledgement != nil:
+		b.Acknowledgements = append(b.Acknowledgements, *line.Acknowledgement)
+	case line.Notice != nil:
+		b.Notices = append(b.Notices, *line.Notice)
+	case line.FormerID != nil:
+		b.FormerIDs = append(b.FormerIDs, *line.FormerID)
+	case line.Coverage != nil:
+		b.Coverage = append(b.Coverage, *line.Coverage)
+	default:
+		return errors.New("the exported line holds no evidence that can be read")
+	}
+	return nil
+}

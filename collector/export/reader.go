@@ -1,0 +1,106 @@
+package export
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"regexp"
+	"slices"
+
+	"aksdrift/diffing"
+	"aksdrift/model"
+	"aksdrift/model/masking"
+)
+
+// maxWaiting bounds the rows that wait for their bodies. Further ones are stored with the keys that they name.
+const maxWaiting = 200_000
+
+// Reader reads the lines of exports, and masks those of format 1. The zero value is ready.
+type Reader struct {
+	masker *masking.Masker
+	// seen holds the keys that the bodies so far had in the export.
+	seen map[[sha256.Size]byte]bool
+	// waiting is what cannot be masked until more has been read, as when the parts of an export come in another order.
+	waiting model.Batch
+}
+
+var format1 = regexp.MustCompile(`^\s*\{\s*"aksdrift"\s*:\s*1\s*,`)
+
+// Add puts a line's evidence into a batch, or keeps it for Rest.
+func (r *Reader) Add(batch *model.Batch, line []byte) error {
+	if !format1.Match(line) {
+		return AddLine(batch, line)
+	}
+	var read model.Batch
+	if err := AddLine(&read, line); err != nil {
+		return err
+	}
+	if r.masker == nil {
+		r.masker = masking.New()
+		r.seen = map[[sha256.Size]byte]bool{}
+	}
+	for _, body := range read.Bodies {
+		r.seen[body.Key] = true
+		r.masker.Body(body)
+	}
+	if r.mustWait(read) {
+		appendTo(&r.waiting, read)
+	} else {
+		r.mask(read)
+		appendTo(batch, read)
+	}
+	return nil
+}
+
+// Rest returns what has waited for the end of the input.
+func (r *Reader) Rest() (rest model.Batch, found bool) {
+	rest = r.waiting
+	r.waiting = model.Batch{}
+	r.mask(rest)
+	return rest, len(rest.Events)+len(rest.Snapshots)+len(rest.Pruned)+len(rest.Coverage) > 0
+}
+
+func (r *Reader) mustWait(read model.Batch) bool {
+	// Coverage claims that all else is stored, and a seal may name rows that follow it.
+	namesRows := func(s model.PrunedPast) bool { return bytes.Contains(s.Checkpoint, []byte(`"digest"`)) }
+	if len(read.Coverage) > 0 || slices.ContainsFunc(read.Pruned, namesRows) {
+		return true
+	}
+	var bodies []*diffing.Body
+	for _, e := range read.Events {
+		bodies = append(bodies, e.Request, e.Response)
+	}
+	for _, snapshot := range read.Snapshots {
+		for _, one := range snapshot.Reads {
+			bodies = append(bodies, one.Body)
+		}
+	}
+	hasRoom := len(r.waiting.Events)+len(r.waiting.Snapshots) < maxWaiting
+	return hasRoom && slices.ContainsFunc(bodies, func(body *diffing.Body) bool { return body != nil && !r.seen[body.Key] })
+}
+
+func (r *Reader) mask(batch model.Batch) {
+	for i := range batch.Events {
+		r.masker.Event(&batch.Events[i])
+	}
+	for i := range batch.Records {
+		r.masker.Record(&batch.Records[i])
+	}
+	for _, snapshot := range batch.Snapshots {
+		for _, read := range snapshot.Reads {
+			r.masker.Reference(read.Body)
+		}
+	}
+	for i := range batch.Pruned {
+		r.masker.PrunedPast(&batch.Pruned[i])
+	}
+}
+
+// appendTo adds all that format 1 can hold.
+func appendTo(batch *model.Batch, more model.Batch) {
+	batch.Bodies = append(batch.Bodies, more.Bodies...)
+	batch.Events = append(batch.Events, more.Events...)
+	batch.Records = append(batch.Records, more.Records...)
+	batch.Snapshots = append(batch.Snapshots, more.Snapshots...)
+	batch.Pruned = append(batch.Pruned, more.Pruned...)
+	batch.Coverage = append(batch.Coverage, more.Coverage...)
+}

@@ -1,0 +1,74 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+)
+
+// Lag is how long Azure may take to show an event. A collection's coverage ends this long before it ran.
+const Lag = 20 * time.Minute
+
+// Interval is the time from From to To, both included.
+type Interval struct {
+	From Time `json:"from"`
+	To   Time `json:"to"`
+}
+
+// Coverage says that all of a feed's evidence on a scope is stored for an interval.
+type Coverage struct {
+	Feed Feed `json:"source"`
+	// Scope is "/subscriptions/ID" or "/workspaces/ID", lower-cased.
+	Scope string `json:"scope"`
+	// Filter is the one lower-cased resource group that the reading was narrowed to, or empty.
+	Filter string `json:"filter"`
+	// Types names the resource types that were read, lower-cased and with spaces between, or is "*" for any type.
+	// It is empty in what was read before types were recorded.
+	Types string `json:"types,omitempty"`
+	// Resource is the key of the one history that is covered, as by a file of change records, or empty.
+	Resource string `json:"resource,omitempty"`
+	Interval
+}
+
+// AnyType is the Types of a reading that left no type out.
+const AnyType = "*"
+
+// firstTypes are those that were read before coverage named its types.
+var firstTypes = []string{
+	arm.TypeCluster, arm.TypeScaleSet, arm.TypeLoadBalancer, arm.TypeAddress, arm.TypeSecurityGroup, arm.TypeRouteTable,
+}
+
+// CoversTypes reports whether the reading took in all of these types, which are given as in Coverage.Types.
+func (c Coverage) CoversTypes(types string) bool {
+	if c.Types == AnyType {
+		return true
+	}
+	read := firstTypes
+	if c.Types != "" {
+		read = strings.Fields(c.Types)
+	}
+	return lists.Every(strings.Fields(types), func(name string) bool { return slices.Contains(read, name) })
+}
+
+// Gaps returns the parts of i that none of covered includes, in order.
+func (i Interval) Gaps(covered []Interval) []Interval {
+	var gaps []Interval
+	from := i.From
+	for _, c := range slices.SortedFunc(slices.Values(covered), func(a, b Interval) int { return cmp.Compare(a.From, b.From) }) {
+		if c.From >= i.To {
+			break
+		}
+		if c.From > from {
+			gaps = append(gaps, Interval{from, c.From})
+		}
+		from = max(from, c.To)
+	}
+	if from < i.To {
+		gaps = append(gaps, Interval{from, i.To})
+	}
+	return gaps
+}

@@ -1,0 +1,25 @@
+package model
+
+// Link ties a history, a resource group or an identity to a cluster. All its text is lower-cased.
+type Link struct {
+	Subject string    `json:"subject"`
+	Target  string    `json:"target"`
+	Basis   LinkBasis `json:"tie"`
+}
+
+// LinkBasis is the ground of a Link. Of several for one history, the lowest wins. Its numbers are stored.
+type LinkBasis int
+
+// The grounds of a link.
+const (
+	IsCluster           LinkBasis = iota // the subject is the cluster
+	IsNodeGroup                          // the cluster names the subject as its node resource group
+	TaggedWithCluster                    // the subject's tags name the cluster
+	ReferredToByCluster                  // the cluster refers to the subject
+	WrittenByCluster                     // the cluster's own identity wrote to the subject
+	ServesResource                       // the target is no cluster but a resource, such as a subnet, whose clusters the subject serves
+	NamedAfterCluster                    // the subject's group is named MC_group_cluster_location
+	IsClusterIdentity                    // the subject is the object or application ID of the cluster's identity
+	IsNodeIdentity                       // the subject is the object ID of the identity of the cluster's kubelet, or of an add-on
+	AssignsRoleTo                        // the target is no cluster but the object ID to which the subject assigns a role
+)

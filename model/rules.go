@@ -1,0 +1,15 @@
+package model
+
+import "time"
+
+// Rules is the version of the rules that judge and analyse, those of package diffing included. Raise it whenever the
+// same evidence would get another verdict, mark, cause or finding.
+const Rules = 2
+
+const (
+	// LongestWrite is how long after its first row a write takes in more.
+	LongestWrite = 36 * time.Hour
+	// Reach is how far back from its own time a piece of evidence can alter a judgement: a write's length, and two hours
+	// in which reads and change records still go into its verdict. A checkpoint holds for evidence that is this much later.
+	Reach = LongestWrite + 2*time.Hour
+)

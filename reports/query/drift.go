@@ -1,0 +1,68 @@
+package query
+
+import (
+	"context"
+	"fmt"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+)
+
+// Drift returns the net difference between the two ends of a period.
+func (r *Reader) Drift(ctx context.Context, scope Scope) (reports.Drift, error) {
+	q, err := r.begin(ctx, scope)
+	if err != nil {
+		return reports.Drift{}, err
+	}
+	extent, err := q.extent(ctx, scope.Period)
+	if err != nil {
+		return reports.Drift{}, err
+	}
+	entries, err := q.entries(ctx, q.in(scope.Period))
+	if err != nil {
+		return reports.Drift{}, err
+	}
+	drift := reports.Drift{Scope: q.describe(extent, Filter{Scope: scope}, len(entries))}
+	drift.Changes, drift.Undone = net(entries)
+	seen := map[reports.Aside]bool{}
+	unjudged := 0
+	aside := func(list *[]reports.Aside, e reports.Entry, reason diffing.Reason) {
+		key := reports.Aside{Reason: reason, Resource: model.HistoryOf(e.Resource)}
+		if !seen[key] {
+			seen[key] = true
+			*list = append(*list, key)
+		}
+	}
+	for _, e := range entries {
+		for _, reason := range e.Unknown {
+			aside(&drift.Unknown, e, reason)
+		}
+		for _, reason := range e.Suppressed {
+			if reason.Reason == diffing.UserRule {
+				aside(&drift.Suppressed, e, reason)
+			}
+		}
+		if e.Kind == model.KindWrite && e.Verdict == model.Unknown && e.Reason != model.ReasonNoChange {
+			unjudged++
+		}
+	}
+	if unjudged > 0 {
+		drift.Notes = append(drift.Notes,
+			fmt.Sprintf("What %d of the writes did is unknown; `aksdrift timeline --verdict unknown` lists them.", unjudged))
+	}
+	return drift, nil
+}
+
+// WithoutRoutine returns a drift without its routine changes, and with a note of how many there were.
+func WithoutRoutine(drift reports.Drift) reports.Drift {
+	matters := func(c reports.NetChange) bool { return !c.Routine }
+	all := len(drift.Changes) + len(drift.Undone)
+	drift.Changes = lists.Filter(drift.Changes, matters)
+	drift.Undone = lists.Filter(drift.Undone, matters)
+	if routine := all - len(drift.Changes) - len(drift.Undone); routine > 0 {
+		drift.Notes = append(drift.Notes, fmt.Sprintf("Routine changes are left out: %d of them.", routine))
+	}
+	return drift
+}

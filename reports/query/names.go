@@ -1,0 +1,93 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/storage"
+)
+
+// resolve returns the one ID that a name, group/name or full ID names.
+func resolve(what, name string, ids []string) (string, error) {
+	matches := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !arm.Matches(name, id) })
+	switch len(matches) {
+	case 1:
+		return matches[0], nil
+	case 0:
+		names := make([]string, len(ids))
+		for i, id := range ids {
+			names[i] = arm.Short(id)
+		}
+		return "", usage("no %s is named %q; %s", what, name, instead("the store has", names))
+	}
+	return "", usage("%q names %d %ss; give group/name or one of these IDs:\n  %s",
+		name, len(matches), what, strings.Join(matches, "\n  "))
+}
+
+// instead says what there is, where what was asked for is not.
+func instead(subject string, names []string) string {
+	const most = 20
+	names = lists.Distinct(names)
+	switch {
+	case len(names) == 0:
+		return subject + " none"
+	case len(names) > most:
+		return fmt.Sprintf("%s %s and %d more", subject, strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return subject + " " + strings.Join(names, ", ")
+}
+
+// resource returns the lower-cased ID of the resource or child that a name picks out of a selection, and its history.
+func (r *Reader) resource(ctx context.Context, s selection, name string) (string, storage.History, error) {
+	ids := s.keys()
+	if !slices.ContainsFunc(ids, func(id string) bool { return arm.Matches(name, id) }) {
+		children, err := r.children(ctx, s)
+		if err != nil {
+			return "", storage.History{}, err
+		}
+		// Any other child goes by its full ID.
+		if id := strings.ToLower(name); diffing.PathOf(id) != "" && slices.Contains(ids, model.HistoryOf(id)) {
+			children = append(children, id)
+		}
+		ids = append(ids, lists.Distinct(children)...)
+	}
+	id, err := resolve("resource", name, ids)
+	return id, s.byKey[model.HistoryOf(id)], err
+}
+
+// children returns the IDs of the node pools of a selection, and of the other children whose writes are worth a report's
+// while. A pool that is gone is known by its scale set, or by the entry that deleted it.
+func (r *Reader) children(ctx context.Context, s selection) ([]string, error) {
+	var ids []string
+	addPool := func(cluster, pool string) { ids = append(ids, cluster+"/agentpools/"+strings.ToLower(pool)) }
+	states, err := r.Store.States(ctx, s.clusters)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range s.histories {
+		for pool := range states[h.Key].Get("properties.agentPoolProfiles").Items() {
+			addPool(h.Key, pool)
+		}
+		if h.Pool != "" && h.Cluster != "" {
+			addPool(h.Cluster, h.Pool)
+		}
+	}
+	notable, err := r.Store.AnnotatedEntries(ctx, storage.Selection{Period: allTime, Histories: s.keys(), Notable: true})
+	for _, e := range notable {
+		if diffing.PathOf(e.Resource) != "" {
+			ids = append(ids, strings.ToLower(e.Resource))
+		}
+		for _, c := range e.Changes {
+			if pool, _, ok := c.Path.Match("properties.agentPoolProfiles[*]"); ok {
+				addPool(e.History, pool[0])
+			}
+		}
+	}
+	return ids, err
+}

@@ -1,0 +1,112 @@
+// Package query fills the views of package reports from a store, for commands and pages alike. The store filters and
+// counts; package review then applies the user's files. Nothing here decides a verdict, a mark or a stored finding.
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"aksdrift/audit/analysis/findings"
+	"aksdrift/diffing"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+	"aksdrift/reports/config"
+	"aksdrift/reports/review"
+	"aksdrift/storage"
+)
+
+// Reader answers questions about a store.
+type Reader struct {
+	Store    *storage.Store
+	Opinions config.Opinions
+	// Priorities holds the priority expander's ranks by a cluster's name as arm.Matches takes it, or "*".
+	Priorities map[string]findings.Priorities
+	Now        func() time.Time
+}
+
+// UsageError is a question that cannot be answered as it was put, such as one with an unknown name. Its text names no
+// flag, since pages show it too.
+type UsageError struct{ Text string }
+
+func (e *UsageError) Error() string { return e.Text }
+
+func usage(format string, args ...any) error { return &UsageError{fmt.Sprintf(format, args...)} }
+
+// reading is one question being answered: the clusters that it is about, and the user's review of them.
+type reading struct {
+	*Reader
+	selection
+	review *review.Review
+}
+
+func (r *Reader) begin(ctx context.Context, scope Scope) (*reading, error) {
+	s, err := r.choose(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	input := review.Input{Rules: r.Opinions, Now: r.Now()}
+	if input.Acknowledgements, err = r.Store.Acknowledgements(ctx); err != nil {
+		return nil, err
+	}
+	if len(r.Opinions.Actors) > 0 {
+		if input.Actors, err = r.Store.Actors(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if r.Opinions.SelectsByTag() {
+		if input.Tags, err = r.tagsOf(ctx, s.clusters); err != nil {
+			return nil, err
+		}
+	}
+	return &reading{r, s, review.New(input)}, nil
+}
+
+func (r *Reader) tagsOf(ctx context.Context, clusters []string) (map[string]diffing.Value, error) {
+	states, err := r.Store.States(ctx, clusters)
+	tags := map[string]diffing.Value{}
+	for cluster, state := range states {
+		tags[cluster] = state.Get("tags")
+	}
+	return tags, err
+}
+
+// entries returns those of a selection, with their marks and the user's review.
+func (q *reading) entries(ctx context.Context, sel storage.Selection) ([]reports.Entry, error) {
+	stored, err := q.Store.AnnotatedEntries(ctx, sel)
+	return lists.Map(stored, func(e storage.AnnotatedEntry) reports.Entry { return q.review.Entry(q.entry(e)) }), err
+}
+
+// entry puts a stored entry together with its annotation and its place.
+func (q *reading) entry(stored storage.AnnotatedEntry) reports.Entry {
+	a, h := stored.Annotation, q.byKey[stored.History]
+	e := reports.Entry{
+		Entry: stored.Entry, Routine: a.Routine != "", RoutineKind: a.Routine,
+		CausedBy: a.CausedBy, Inferred: a.Inferred, Causes: a.Causes, OutsideClusters: q.outside[stored.History],
+	}
+	e.Cluster, e.Pool = h.Cluster, h.PoolOf(e.Resource)
+	for i, c := range e.Changes {
+		mark := a.Changes[c.Path]
+		e.Changes[i].Routine, e.Changes[i].Service = e.Routine || mark.Routine, mark.Service
+	}
+	return e
+}
+
+// entriesByID returns entries as they are stored, before the user's review.
+func (q *reading) entriesByID(ctx context.Context, ids []string) (map[string]model.Entry, error) {
+	found := map[string]model.Entry{}
+	for chunk := range slices.Chunk(lists.Distinct(ids), 500) {
+		stored, err := q.Store.AnnotatedEntries(ctx, storage.Selection{IDs: chunk})
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range stored {
+			found[e.ID] = q.entry(e).Entry
+		}
+	}
+	return found, nil
+}
+
+var realVerdicts = []model.Verdict{model.Changed, model.Created, model.Deleted}

@@ -1,0 +1,161 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"aksdrift/audit/analysis"
+	"aksdrift/audit/analysis/findings"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+	"aksdrift/reports/review"
+	"aksdrift/storage"
+)
+
+// Depth says how much of a period a report reads.
+type Depth int
+
+// The depths. Findings and counts are the same at both.
+const (
+	// Brief reads the entries that matter, and counts the rest.
+	Brief Depth = iota
+	// Whole also has the routine changes and the net drift.
+	Whole
+)
+
+// Report gives the account of a period. Of the filter it takes the scope and the actor.
+func (r *Reader) Report(ctx context.Context, filter Filter, depth Depth) (reports.Report, error) {
+	filter = Filter{Scope: filter.Scope, Actor: filter.Actor}
+	q, err := r.begin(ctx, filter.Scope)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	extent, err := q.extent(ctx, filter.Period)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	all, err := q.count(ctx, filter.Period, newChart(extent.shown))
+	if err != nil {
+		return reports.Report{}, err
+	}
+	found, err := q.findings(ctx, filter.Period)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	entries, err := q.reportEntries(ctx, filter, depth)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	counted := all
+	if filter.Actor != "" {
+		counted, found.shown = countEntries(entries, newChart(extent.shown)), citing(found.shown, entries)
+	}
+	if err := q.mark(ctx, entries, found); err != nil {
+		return reports.Report{}, err
+	}
+
+	report := reports.Report{Scope: q.describe(extent, filter, all.entries), Findings: found.bare()}
+	report.Rules = q.review.Uses(all.ignored, found.silenced)
+	report.Notes = append(report.Notes, q.unusedPriorities()...)
+	q.fillReport(&report, entries, counted)
+	if depth == Whole {
+		report.Drift, report.Undone = net(entries)
+	}
+	if filter.Actor != "" {
+		return report, nil
+	}
+	return report, q.addTrend(ctx, extent, &report)
+}
+
+func (q *reading) reportEntries(ctx context.Context, filter Filter, depth Depth) ([]reports.Entry, error) {
+	if depth == Whole || filter.Actor != "" {
+		return q.matching(ctx, filter)
+	}
+	sel := q.in(filter.Period)
+	sel.Notable = true
+	return q.entries(ctx, sel)
+}
+
+func countEntries(entries []reports.Entry, chart *chart) *counts {
+	c := newCounts(chart)
+	for _, e := range entries {
+		c.addEntry(e, 1)
+	}
+	return c
+}
+
+// citing keeps the findings that cite one of some entries.
+func citing(all []review.Finding, entries []reports.Entry) []review.Finding {
+	ids := map[string]bool{}
+	for _, e := range entries {
+		ids[e.ID] = true
+	}
+	return lists.Filter(all, func(f review.Finding) bool {
+		return slices.ContainsFunc(f.Hits, func(hit findings.Hit) bool {
+			return slices.ContainsFunc(hit.Citations, func(c findings.Citation) bool { return ids[c.Entry] })
+		})
+	})
+}
+
+func (q *reading) fillReport(report *reports.Report, entries []reports.Entry, counted *counts) {
+	for _, e := range entries {
+		report.Review.Count(e.Review)
+		counted.of(e.Cluster).Review.Count(e.Review)
+		switch {
+		case slices.Contains(realVerdicts, e.Verdict) || e.Verdict == model.Failed:
+			report.Entries = append(report.Entries, e)
+		case !e.Routine && analysis.WorthListing(e.Entry):
+			report.Listed = append(report.Listed, e)
+		}
+	}
+	for _, cluster := range q.clusters {
+		counted.of(cluster)
+	}
+	for _, id := range lists.SortedKeys(counted.clusters) {
+		report.Clusters = append(report.Clusters, *counted.clusters[id])
+	}
+	classes := counted.merged()
+	report.Summary, report.Activity = counted.summary(), counted.chart.buckets
+	report.Routine, report.Noise, report.Unjudged = churn(classes), q.noise(classes), unknownWrites(classes)
+}
+
+func (q *reading) unusedPriorities() []string {
+	var notes []string
+	for _, name := range lists.SortedKeys(q.Priorities) {
+		if name != "*" && !slices.ContainsFunc(q.allClusters, func(id string) bool { return arm.Matches(name, id) }) {
+			notes = append(notes, fmt.Sprintf("No cluster is named %q, so its file under priority-expanders was not used.", name))
+		}
+	}
+	return notes
+}
+
+// addTrend counts the period before in the same way, the user's rules included.
+func (q *reading) addTrend(ctx context.Context, e extent, report *reports.Report) error {
+	before := model.Interval{From: 2*e.shown.From - e.shown.To, To: e.shown.From - 1}
+	if !slices.ContainsFunc(e.coverage, func(c model.Coverage) bool { return c.Feed.GivesEvents() && overlap(c.Interval, before) }) {
+		return nil
+	}
+	counted, err := q.count(ctx, before, nil)
+	if err != nil {
+		return err
+	}
+	pruned := slices.ContainsFunc(q.histories, func(h storage.History) bool { return h.PrunedUntil > max(before.From, 0) })
+	report.Previous, report.PreviousPartial = new(counted.summary()), pruned || len(q.gaps(e.coverage, before)) > 0
+	return nil
+}
+
+// Findings returns a report that has only its scope and findings.
+func (r *Reader) Findings(ctx context.Context, scope Scope) (reports.Report, error) {
+	q, err := r.begin(ctx, scope)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	found, err := q.findings(ctx, scope.Period)
+	report := reports.Report{Findings: found.bare()}
+	report.Scope = reports.Scope{Subject: q.subject(), Since: scope.Period.From, Until: min(scope.Period.To, model.TimeOf(r.Now()))}
+	report.StoreClusters, report.Several = q.allClusters, len(q.clusters) > 1
+	return report, err
+}

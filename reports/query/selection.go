@@ -1,0 +1,171 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+	"aksdrift/reports/config"
+	"aksdrift/storage"
+)
+
+// selection is the histories that a scope takes in.
+type selection struct {
+	histories []storage.History
+	byKey     map[string]storage.History
+	// clusters are the keys of the clusters among them, and allClusters those of the store.
+	clusters, allClusters []string
+	// whole tells that nothing was narrowed.
+	whole bool
+	// outside holds the keys of the histories that belong to no cluster, in a store that has some.
+	outside map[string]bool
+	// behind holds the keys of the histories whose analysis is out of date.
+	behind map[string]bool
+}
+
+func (s selection) keys() []string {
+	return lists.Map(s.histories, func(h storage.History) string { return h.Key })
+}
+
+func (s selection) in(period model.Interval) storage.Selection {
+	return storage.Selection{Period: period, Histories: s.keys()}
+}
+
+// analyses returns the keys of the analyses that have the selection's findings.
+func (s selection) analyses() []string {
+	return lists.Distinct(lists.Map(s.histories, func(h storage.History) string { return h.Analyses()[0] }))
+}
+
+func (s selection) subject() string {
+	switch len(s.clusters) {
+	case 0:
+		return "all resources"
+	case 1:
+		return "cluster " + reports.ClusterName(s.clusters[0], s.allClusters)
+	}
+	return fmt.Sprintf("%d clusters", len(s.clusters))
+}
+
+func (s selection) with(histories []storage.History) selection {
+	s.histories, s.byKey = histories, map[string]storage.History{}
+	for _, h := range histories {
+		s.byKey[h.Key] = h
+	}
+	return s
+}
+
+func (r *Reader) choose(ctx context.Context, scope Scope) (selection, error) {
+	s, err := r.everything(ctx)
+	if err != nil || len(scope.Clusters)+len(scope.Tags) == 0 {
+		return s, err
+	}
+	clusters := s.clusters
+	if len(scope.Clusters) > 0 {
+		if clusters, err = resolveClusters(scope.Clusters, clusters); err != nil {
+			return s, err
+		}
+	}
+	clusters, err = r.tagged(ctx, clusters, scope.Tags)
+	return s.narrow(clusters), err
+}
+
+func (r *Reader) everything(ctx context.Context) (selection, error) {
+	histories, err := r.Store.Histories(ctx)
+	if err != nil {
+		return selection{}, err
+	}
+	progress, err := r.Store.AnalysisProgress(ctx)
+	s := selection{whole: true, outside: map[string]bool{}, behind: map[string]bool{}}
+	s = s.with(lists.Filter(histories, func(h storage.History) bool { return len(h.Analyses()) > 0 }))
+	var clusters []string
+	for _, h := range s.histories {
+		analysis := h.Analyses()[0]
+		s.behind[h.Key] = progress.Behind[h.Key] || progress.Behind[analysis]
+		if h.Cluster != "" {
+			clusters = append(clusters, h.Analyses()...)
+		} else if progress.OfNoCluster[analysis] && h.Key != arm.Subscription(h.Key) {
+			s.outside[h.Key] = true
+		}
+	}
+	if len(clusters) == 0 {
+		s.outside = nil // Evidence that shows no cluster has nothing else to tell.
+	}
+	s.clusters = lists.Distinct(clusters)
+	s.allClusters = s.clusters
+	return s, err
+}
+
+// resolveClusters lets a name with a wildcard pick several clusters. Any other must pick one.
+func resolveClusters(names, all []string) ([]string, error) {
+	var clusters []string
+	for _, name := range names {
+		matches := lists.Filter(all, func(id string) bool { return arm.Matches(name, id) })
+		if len(matches) != 1 && (len(matches) == 0 || !strings.ContainsAny(name, "*?")) {
+			_, err := resolve("cluster", name, all)
+			return nil, err
+		}
+		clusters = append(clusters, matches...)
+	}
+	return lists.Distinct(clusters), nil
+}
+
+// narrow keeps what the clusters own or share, and their subscriptions' own events, such as Service Health.
+func (s selection) narrow(clusters []string) selection {
+	wanted := map[string]bool{}
+	for _, cluster := range clusters {
+		wanted[cluster], wanted[arm.Subscription(cluster)] = true, true
+	}
+	var kept []storage.History
+	for _, h := range s.histories {
+		if i := slices.IndexFunc(h.SharedWith, func(c string) bool { return wanted[c] }); i >= 0 && !wanted[h.Cluster] {
+			h.Cluster = h.SharedWith[i]
+		}
+		if wanted[h.Cluster] || wanted[h.Key] {
+			kept = append(kept, h)
+		}
+	}
+	s.clusters, s.whole = clusters, false
+	return s.with(kept)
+}
+
+// beside narrows to the histories that are read together with one: those of its cluster, or itself.
+func (s selection) beside(h storage.History) selection {
+	if h.Cluster != "" {
+		return s.narrow([]string{h.Cluster})
+	}
+	s.clusters, s.whole = nil, false
+	return s.with([]storage.History{h})
+}
+
+func (r *Reader) tagged(ctx context.Context, clusters, wanted []string) ([]string, error) {
+	if len(wanted) == 0 {
+		return clusters, nil
+	}
+	tags, err := r.tagsOf(ctx, clusters)
+	if err != nil {
+		return nil, err
+	}
+	for _, tag := range wanted {
+		key, _, ok := strings.Cut(tag, "=")
+		if !ok || key == "" {
+			return nil, usage("the tag %q is not KEY=VALUE", tag)
+		}
+		var others []string
+		for _, cluster := range clusters {
+			if value := tags[cluster].Get(diffing.Path("").Item(key)); !value.IsZero() {
+				others = append(others, key+"="+value.Text())
+			}
+		}
+		clusters = lists.Filter(clusters, func(cluster string) bool { return config.HasTag(tags[cluster], tag) })
+		if len(clusters) == 0 {
+			return nil, usage("no cluster has the tag %s; %s", tag, instead("they have", others))
+		}
+	}
+	return clusters, nil
+}

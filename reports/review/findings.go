@@ -1,0 +1,151 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"aksdrift/audit/analysis/findings"
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+	"aksdrift/reports/config"
+)
+
+// Finding is a finding with the hits that bear on a period, oldest first.
+type Finding struct {
+	model.Finding
+	Hits []findings.Hit
+}
+
+// NeedsCitedEntries reports whether the user's rules look at the entries that findings cite.
+func (r *Review) NeedsCitedEntries() bool {
+	return len(r.Rules.Ignore) > 0 || slices.ContainsFunc(r.Rules.Silence, func(rule config.Rule) bool { return rule.Actor != "" })
+}
+
+// Finding names a finding's actors, and drops its hits that rest on ignored changes. It reports false where none is left.
+// The cited entries are as stored, by ID.
+func (r *Review) Finding(f Finding, cited map[string]model.Entry) (Finding, bool) {
+	kept := lists.Filter(f.Hits, func(hit findings.Hit) bool {
+		return !slices.ContainsFunc(hit.Citations, func(c findings.Citation) bool { return r.allIgnored(cited[c.Entry], c.Paths) })
+	})
+	if len(kept) == 0 {
+		return f, false
+	}
+	if len(kept) < len(f.Hits) {
+		f = reworded(f, kept)
+	}
+	f.Message, f.Next = r.renamer.Replace(f.Message), r.renamer.Replace(f.Next)
+	f.Hits = lists.Map(f.Hits, func(hit findings.Hit) findings.Hit {
+		hit.Message = r.renamer.Replace(hit.Message)
+		return hit
+	})
+	return f, true
+}
+
+// reworded makes a finding speak of some of its hits alone. It keeps its ID and its acknowledgement.
+func reworded(f Finding, hits []findings.Hit) Finding {
+	_, refolded := findings.Fold(f.Cluster, hits, nil)
+	if len(refolded) == 0 {
+		return Finding{f.Finding, hits}
+	}
+	refolded[0].ID, refolded[0].Acknowledgement = f.ID, f.Acknowledgement
+	return Finding{refolded[0], hits}
+}
+
+func (r *Review) allIgnored(e model.Entry, paths []diffing.Path) bool {
+	changes := lists.Filter(e.Changes, func(c model.Change) bool { return slices.Contains(paths, c.Path) })
+	return len(changes) > 0 && lists.Every(changes, func(c model.Change) bool { return r.IgnoredBy(e, c) >= 0 })
+}
+
+// SilencedBy returns the position of the first silence that matches a finding, or -1. One that names an actor needs
+// every cited entry to be that actor's.
+func (r *Review) SilencedBy(f model.Finding, cited map[string]model.Entry) int {
+	place := r.place(f.Cluster, f.Resource, f.Path)
+	return slices.IndexFunc(r.Rules.Silence, func(rule config.Rule) bool {
+		return !rule.Expired(r.Now) && (rule.Finding == "" || rule.Finding == f.Rule) && rule.Selects(place) &&
+			lists.Every(f.Entries, func(id string) bool { return rule.Admits(r.Actor(cited[id].Actor)) })
+	})
+}
+
+// Mark notes on entries the findings that cite them, and then whether each has been signed off.
+func (r *Review) Mark(entries []reports.Entry, all []Finding, writers map[string]model.Entry) {
+	byID := make(map[string]*reports.Entry, len(entries))
+	for i := range entries {
+		byID[entries[i].ID] = &entries[i]
+	}
+	for _, f := range all {
+		told := toldBy(f, byID)
+		for _, hit := range f.Hits {
+			for _, c := range hit.Citations {
+				if e := byID[c.Entry]; e != nil {
+					addMark(e, reports.FindingMark{
+						ID: f.ID, Rule: f.Rule, Severity: f.Severity, Cites: c.Paths, Acknowledged: f.Acknowledgement != nil,
+						Tells: lists.Every(deedsOf(e, c), func(d deed) bool { return told[d] }),
+					})
+				}
+			}
+		}
+	}
+	for i := range entries {
+		entries[i].Review = r.status(entries[i], writers)
+	}
+}
+
+// addMark keeps one mark for each finding.
+func addMark(e *reports.Entry, mark reports.FindingMark) {
+	i := slices.IndexFunc(e.Findings, func(m reports.FindingMark) bool { return m.ID == mark.ID })
+	if i < 0 {
+		e.Findings = append(e.Findings, mark)
+	} else if mark.Tells == e.Findings[i].Tells {
+		e.Findings[i].Cites = slices.Concat(e.Findings[i].Cites, mark.Cites)
+	}
+}
+
+// deed is what an entry did, whenever and by whomever: a path and the two values that it moved between in either
+// direction, or else an operation on a resource.
+type deed struct {
+	path              diffing.Path
+	low, high         string
+	operation, object string
+}
+
+func deedsOf(e *reports.Entry, c findings.Citation) []deed {
+	if len(c.Paths) == 0 {
+		object := strings.ToLower(e.Resource) + " " + e.Detail
+		if arm.TypeOf(e.Resource).Mode == arm.Node {
+			object = arm.Type(e.Resource) // Each node has a name of its own.
+		}
+		code, _, _ := strings.Cut(e.Error, ":")
+		return []deed{{operation: e.Verb() + " " + code, object: object}}
+	}
+	cited := lists.Filter(e.Changes, func(change model.Change) bool { return slices.Contains(c.Paths, change.Path) })
+	return lists.Map(cited, func(change model.Change) deed {
+		before, after := change.Before.String(), change.After.String()
+		return deed{path: change.Path, low: min(before, after), high: max(before, after)}
+	})
+}
+
+// toldBy returns what a finding's message tells, which is that of one hit. Where one person added 192.0.2.0/24 to the allow
+// list and another then added 198.51.100.0/24, the report must still list the first. Change control tells no values.
+func toldBy(f Finding, entries map[string]*reports.Entry) map[deed]bool {
+	if f.Rule == UnapprovedChange {
+		return nil
+	}
+	leading := lists.Filter(f.Hits, func(hit findings.Hit) bool { return hit.Leads(f.Message) })
+	if len(leading) == 0 { // The message is of all hits together, as for a fight over one value.
+		leading = []findings.Hit{f.Hits[0], lists.Last(f.Hits)}
+	}
+	told := map[deed]bool{}
+	for _, hit := range leading {
+		for _, c := range hit.Citations {
+			if e := entries[c.Entry]; e != nil {
+				for _, d := range deedsOf(e, c) {
+					told[d] = true
+				}
+			}
+		}
+	}
+	return told
+}

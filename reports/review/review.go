@@ -1,0 +1,187 @@
+// Package review applies whatever depends on the user's files, and acknowledgements. It runs last, on every read: it
+// names actors, leaves out ignored changes, silences findings and checks change control. It never moves a routine mark,
+// and it is pure.
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+	"aksdrift/reports"
+	"aksdrift/reports/config"
+)
+
+// Input is what a review rests on.
+type Input struct {
+	Rules config.Opinions
+	Now   time.Time
+	// Tags are the latest of each cluster, by its lower-cased ID.
+	Tags map[string]diffing.Value
+	// Actors are those whom stored messages may name.
+	Actors           []model.Actor
+	Acknowledgements []model.Acknowledgement
+}
+
+// Review applies one Input. It is not altered by use.
+type Review struct {
+	Input
+	names        map[string]string // by lower-cased ID
+	renamer      *strings.Replacer
+	acknowledged map[string]*model.Acknowledgement // by the ID of the entry
+}
+
+// New prepares a review.
+func New(input Input) *Review {
+	r := &Review{Input: input, names: map[string]string{}, acknowledged: map[string]*model.Acknowledgement{}}
+	for id, name := range input.Rules.Actors {
+		r.names[strings.ToLower(id)] = name
+	}
+	for i, a := range input.Acknowledgements {
+		if a.Series == "" {
+			r.acknowledged[a.ID] = &input.Acknowledgements[i]
+		}
+	}
+	r.renamer = r.newRenamer()
+	return r
+}
+
+// newRenamer puts the user's names into stored messages. The longest name goes first, so that
+// "ann@example.com (Azure CLI)" is replaced whole.
+func (r *Review) newRenamer() *strings.Replacer {
+	renamed := map[string]string{}
+	for id, name := range r.names {
+		if strings.Contains(id, "@") {
+			renamed[id] = name
+		}
+	}
+	for _, a := range r.Actors {
+		if a.Name != "" {
+			// One that keeps its name is listed too, so that ann@example.com is not found within joann@example.com.
+			renamed[a.Name] = r.Actor(a).Name
+		}
+	}
+	old := lists.SortedKeys(renamed)
+	slices.SortStableFunc(old, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, name := range old {
+		pairs = append(pairs, name, renamed[name])
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// Actor gives an actor the name that the user has for it.
+func (r *Review) Actor(a model.Actor) model.Actor {
+	if a.ID == "" || len(r.names) == 0 {
+		return a
+	}
+	name := r.names[strings.ToLower(a.ID)]
+	if name == "" && a.Kind != model.ActorUser { // A person's application ID is only that of their tool.
+		name = r.names[a.AppID]
+	}
+	a.Name = cmp.Or(name, a.Name)
+	return a
+}
+
+// Entry names an entry's actors, leaves out its ignored changes and adds its acknowledgement. An entry that has no change
+// left reads as a no-op.
+func (r *Review) Entry(e reports.Entry) reports.Entry {
+	e.Actor = r.Actor(e.Actor)
+	e.Acknowledgement = r.acknowledged[e.ID]
+	if len(r.names) > 0 {
+		e.Causes = lists.Map(e.Causes, r.cause)
+	}
+	if len(r.Rules.Ignore) == 0 || len(e.Changes) == 0 {
+		return e
+	}
+	kept := []model.Change{}
+	for _, c := range e.Changes {
+		if r.IgnoredBy(e.Entry, c) < 0 {
+			kept = append(kept, c)
+		} else {
+			e.Suppressed = append(slices.Clip(e.Suppressed), diffing.Reason{Path: c.Path, Reason: diffing.UserRule})
+		}
+	}
+	e.Changes = kept
+	if len(kept) == 0 && e.Verdict == model.Changed {
+		e.Verdict = model.NoOp
+	}
+	return e
+}
+
+func (r *Review) cause(c model.Cause) model.Cause {
+	named := r.Actor(c.Actor)
+	if c.Actor.Name != "" {
+		c.Summary = strings.Replace(c.Summary, c.Actor.Name, named.Name, 1)
+	}
+	c.Actor = named
+	return c
+}
+
+// IgnoredBy returns the position of the first ignore rule that matches one of an entry's changes, or -1.
+func (r *Review) IgnoredBy(e model.Entry, c model.Change) int {
+	var actor model.Actor
+	if e.Blames(c) {
+		actor = r.Actor(e.Actor)
+	}
+	place := r.place(e.Cluster, e.Resource, c.Path)
+	return slices.IndexFunc(r.Rules.Ignore, func(rule config.Rule) bool {
+		return !rule.Expired(r.Now) && rule.Selects(place) && rule.Admits(actor)
+	})
+}
+
+// place makes a rule on a node pool hold for its paths also where the whole cluster was written or read.
+func (r *Review) place(cluster, resource string, path diffing.Path) config.Place {
+	if pool, _, ok := path.Match("properties.agentPoolProfiles[*]"); ok {
+		resource = arm.Root(resource) + "/agentPools/" + pool[0]
+	}
+	return config.Place{Cluster: cluster, Tags: r.Tags[cluster], Resource: resource, Path: path}
+}
+
+// IgnoredPathWords returns, for each ignore rule in force, a word that is in every path that it matches. It returns nil
+// where a rule can match any path.
+func (r *Review) IgnoredPathWords() []string {
+	words := []string{}
+	for _, rule := range r.Rules.Ignore {
+		if rule.Expired(r.Now) {
+			continue
+		}
+		word := LongestStep(rule.Path)
+		if word == "" {
+			return nil
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// LongestStep returns the longest name or key in a pattern of paths, or "" where it has only wildcards.
+func LongestStep(pattern diffing.Path) (longest string) {
+	for _, step := range pattern.Steps() {
+		if step != "*" && step != "properties" && len(step) > len(longest) && !strings.ContainsAny(step, `]\`) {
+			longest = step
+		}
+	}
+	return longest
+}
+
+// Uses tells what each of the user's rules hid, given the counts by the rules' positions.
+func (r *Review) Uses(ignored, silenced map[int]int) []reports.RuleUse {
+	var uses []reports.RuleUse
+	add := func(kind string, rules []config.Rule, hidden map[int]int) {
+		for i, rule := range rules {
+			uses = append(uses, reports.RuleUse{
+				Kind: kind, Line: rule.Line, Conditions: rule.Conditions(),
+				Reason: rule.Reason, Hidden: hidden[i], Expired: rule.Expired(r.Now),
+			})
+		}
+	}
+	add("ignore", r.Rules.Ignore, ignored)
+	add("silence", r.Rules.Silence, silenced)
+	return uses
+}

@@ -1,0 +1,119 @@
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"aksdrift/model"
+)
+
+func (q *session) addPruned(seals []model.PrunedPast) {
+	rows := newTable("seals", "history_id, horizon, part, codec, data")
+	for _, seal := range seals {
+		id := historyID(strings.ToLower(seal.History))
+		rows.add(id, int64(seal.Horizon), int64(seal.Part), codec, pack(q.encode(seal)))
+		if seal.Part == 0 {
+			q.exec("UPDATE histories SET sealed_until = $2 WHERE id = $1 AND sealed_until < $2", id, int64(seal.Horizon))
+		}
+	}
+	q.insert(rows)
+}
+
+func (q *session) prunedPast(where string, args ...any) []model.PrunedPast {
+	var seals []model.PrunedPast
+	var name string
+	var data []byte
+	q.each("SELECT codec, data FROM seals WHERE "+where+" ORDER BY horizon, part", args, list(&name, &data), func() {
+		seals = append(seals, model.PrunedPast{})
+		q.decode(q.unpack(name, data), &seals[len(seals)-1])
+	})
+	return seals
+}
+
+func (q *session) keptEntries(history int64) []model.Entry {
+	var entries []model.Entry
+	for _, seal := range q.prunedPast("history_id = $1", history) {
+		for _, e := range seal.Entries {
+			e.LastState = seal.LastStates[e.ID]
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// Prune replaces the evidence of a replay before the seals' horizon with them, and its entries there with those
+// that they keep. It fails with ErrStale as Save does.
+func (s *Store) Prune(ctx context.Context, r *Replay, seals []model.PrunedPast) error {
+	id, horizon := historyID(r.Key), int64(seals[0].Horizon)
+	return s.write(ctx, func(q *session) {
+		if q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1 AND revision = $2 AND dirty_from IS NULL",
+			id, r.revision) == 0 {
+			q.check(ErrStale)
+		}
+		q.addPruned(seals)
+		q.exec("DELETE FROM events WHERE history_id = $1 AND time < $2", id, horizon)
+		q.deleteRecordsBefore(id, seals[0].Horizon)
+		q.dropEntriesNotKept(id, horizon)
+		q.markForAnalysis(Beginning, id)
+	})
+}
+
+// DropPruned takes some entries out of a history's seals, and so out of the store.
+func (s *Store) DropPruned(ctx context.Context, key string, entries []string) error {
+	id, dropped := historyID(key), map[string]bool{}
+	for _, entry := range entries {
+		dropped[entry] = true
+	}
+	return s.write(ctx, func(q *session) {
+		seals := q.prunedPast("history_id = $1", id)
+		if len(seals) == 0 {
+			return
+		}
+		for i := range seals {
+			seals[i].Entries = slices.DeleteFunc(seals[i].Entries, func(e model.Entry) bool { return dropped[e.ID] })
+		}
+		horizon := seals[len(seals)-1].Horizon
+		q.exec("DELETE FROM seals WHERE history_id = $1", id)
+		q.addPruned(slices.DeleteFunc(seals, func(seal model.PrunedPast) bool { return seal.Part > 0 && len(seal.Entries) == 0 }))
+		q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1", id)
+		q.dropEntriesNotKept(id, int64(horizon))
+		q.markForAnalysis(Beginning, id)
+	})
+}
+
+func (q *session) dropEntriesNotKept(history, horizon int64) {
+	dropped := map[string]storedEntry{}
+	var id string
+	var time int64
+	q.each("SELECT id, time FROM entries WHERE history_id = $1 AND time < $2", list(history, horizon), list(&id, &time),
+		func() { dropped[id] = storedEntry{time: time} })
+	for _, kept := range q.keptEntries(history) {
+		delete(dropped, kept.ID)
+	}
+	q.deleteEntries(history, dropped)
+}
+
+// Sweep drops the snapshots that seals have replaced, and the listings and bodies that nothing names any more.
+func (s *Store) Sweep(ctx context.Context) error {
+	return s.write(ctx, func(q *session) {
+		q.sweepSnapshots()
+		q.exec("DELETE FROM listings WHERE id NOT IN (SELECT DISTINCT listing_id FROM snapshots)")
+		q.sweepBodies()
+		q.sweepDictionaries()
+		q.exec("DELETE FROM change_templates WHERE id NOT IN (SELECT template_id FROM changes)")
+	})
+}
+
+func (q *session) sweepSnapshots() {
+	horizons := q.prunedUntil()
+	if len(horizons) == 0 {
+		return
+	}
+	for _, row := range q.snapshotRows("snapshots s WHERE s.time < $1", int64(slices.Max(slices.Collect(maps.Values(horizons))))) {
+		if !slices.ContainsFunc(q.listing(row.listing).reads(), func(m listedRead) bool { return horizons[m.history()] <= row.time }) {
+			q.exec("DELETE FROM snapshots WHERE scope_id = $1 AND time = $2 AND listing_id = $3", row.scope, int64(row.time), row.listing)
+		}
+	}
+}
