@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -53,10 +52,7 @@ func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, 
 		return err
 	}
 	err = inParallel(ctx, keys, func(ctx context.Context, key string) error {
-		replay, judgement, err := l.judge(ctx, key, l.store.LoadRecent)
-		if errors.Is(err, judge.ErrReachesBack) {
-			replay, judgement, err = l.judge(ctx, key, l.store.LoadChanged)
-		}
+		replay, judgement, err := l.judge(ctx, key)
 		if replay == nil || err != nil {
 			return err
 		}
@@ -84,16 +80,13 @@ func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, 
 // lateness is how far behind a history's newest evidence more may arrive without forcing a replay from its start.
 const lateness = 12 * time.Hour
 
-type loader func(ctx context.Context, key string) (*storage.Replay, error)
-
 // judge returns a nil replay where another writer has judged the history already.
-func (l *Auditor) judge(ctx context.Context, key string, load loader) (*storage.Replay, judge.Judgement, error) {
-	replay, err := load(ctx, key)
+func (l *Auditor) judge(ctx context.Context, key string) (*storage.Replay, judge.Judgement, error) {
+	replay, err := l.store.LoadChanged(ctx, key)
 	if replay == nil || err != nil {
 		return nil, judge.Judgement{}, err
 	}
 	end := min(newest(replay), l.latestPossible())
-	replay.CompleteTo = end.Add(-model.Lag)
 	judgement, err := judge.Run(replay.Evidence, end.Add(-model.Reach-lateness))
 	return replay, judgement, err
 }

@@ -38,7 +38,7 @@ func TestHourlyRunsThatOverlapGiveOneTimeline(t *testing.T) {
 	})
 }
 
-func TestTheNextRunJudgesLittle(t *testing.T) {
+func TestTheNextRunJudgesOnlyTheLastDays(t *testing.T) {
 	read := func(at time.Duration, shop scenario.Shop) model.Batch {
 		var l scenario.Log
 		l.Read(at, scenario.Cluster, "2024-09-01", shop.JSON(scenario.Cluster))
@@ -53,23 +53,17 @@ func TestTheNextRunJudgesLittle(t *testing.T) {
 		toJudge := func(batch model.Batch) *storage.Replay {
 			t.Helper()
 			must(t, b.Add(t.Context(), batch))
-			replay, err := b.store.LoadRecent(t.Context(), model.HistoryOf(scenario.Cluster))
+			replay, err := b.store.LoadChanged(t.Context(), model.HistoryOf(scenario.Cluster))
 			must(t, err)
 			b.add(model.Batch{})
 			return replay
 		}
-		if toJudge(read(7*day, scenario.Shop{})) != nil {
-			t.Error("a read that shows the same is judged")
+		// The checkpoint is at the last midnight that is 50 hours before the week's last read.
+		if replay := toJudge(read(7*day, scenario.Shop{Owner: "red"})); replay.From != scenario.Start.Add(4*day) {
+			t.Errorf("a new read is judged from %s", replay.From)
 		}
-		// The replay begins at 20:00, and has the read that was passed over.
-		if replay := toJudge(read(7*day+time.Hour, scenario.Shop{Owner: "red"})); len(replay.Snapshots) != 6 {
-			t.Errorf("a change is judged with %d reads, from %s", len(replay.Snapshots), replay.From)
-		}
-		if toJudge(read(8*day+time.Hour, scenario.Shop{Owner: "red"})) == nil {
-			t.Error("after a day of the same reads, the checkpoints are not moved on")
-		}
-		if toJudge(read(3*day+time.Minute, scenario.Shop{Owner: "red"})) == nil {
-			t.Error("an earlier read is taken for a repeat of the last one")
+		if replay := toJudge(read(3*day+time.Minute, scenario.Shop{Owner: "red"})); replay.From != storage.Beginning {
+			t.Errorf("a read from before the checkpoint is judged from %s", replay.From)
 		}
 		if changed := lists.Filter(b.entries(), func(e model.Entry) bool { return e.Verdict == model.Changed }); len(changed) != 3 {
 			t.Errorf("got the changes %v", changed)

@@ -145,8 +145,6 @@ type Evidence struct {
 	Key string
 	// Checkpoint is from an earlier Judgement, or nil. With one, evidence from before its time is ignored.
 	Checkpoint []byte
-	// CompleteTo asks for a Judgement.Recent. It is the time up to which little more evidence is expected.
-	CompleteTo Time
 	Events     []Event
 	// Snapshots hold only this history's reads.
 	Snapshots []Snapshot

@@ -28,9 +28,7 @@ func (t Time) Sub(u Time) time.Duration {
 }
 
 // Midnight returns the start of t's day in UTC.
-func (t Time) Midnight() Time { return t.Truncate(24 * time.Hour) }
-
-func (t Time) Truncate(d time.Duration) Time { return TimeOf(t.UTC().Truncate(d)) }
+func (t Time) Midnight() Time { return TimeOf(t.UTC().Truncate(24 * time.Hour)) }
 
 func (t Time) String() string { return t.UTC().Format(time.RFC3339Nano) }
 

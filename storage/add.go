@@ -75,7 +75,7 @@ func (q *session) prunedUntil() map[int64]model.Time {
 	horizons := map[int64]model.Time{}
 	var id int64
 	var horizon model.Time
-	q.each("SELECT id, sealed_until FROM histories WHERE sealed_until > 0",
+	q.each("SELECT id, pruned_until FROM histories WHERE pruned_until > 0",
 		nil, list(&id, &horizon), func() { horizons[id] = horizon })
 	return horizons
 }
@@ -143,16 +143,13 @@ func (a *adder) addSnapshots(snapshots []model.Snapshot) {
 	rows := newTable("snapshots", "scope_id, time, listing_id, api_version, complete")
 	listings, scopes := newTable("listings", "id, codec, members"), newTable("scope_members", "history_id, scope_id")
 	listed, inScope := map[int64]bool{}, map[[2]int64]bool{}
-	lastReads := a.lastReads(snapshots)
 	for _, s := range snapshots {
 		scope := a.texts.text(s.Scope)
 		var members []listedRead
 		for _, read := range s.Reads {
-			history := a.historyOf(read.Resource)
-			if !lastReads[history].repeatedBy(s, read) {
-				if _, ok := a.admit(read.Resource, s.Time); !ok {
-					continue
-				}
+			history, ok := a.admit(read.Resource, s.Time)
+			if !ok {
+				continue
 			}
 			members = append(members, newListedRead(history, a.texts.text(read.Resource), a.bodies.add(read.Body)))
 			if pair := [2]int64{history, scope}; !inScope[pair] {

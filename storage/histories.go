@@ -47,7 +47,7 @@ func (q *session) histories(links []membership.Link) []History {
 	var histories []History
 	var h History
 	q.each(`SELECT h.key, h.resource, h.pool, coalesce(length(s.latest), 0) > 0, h.gone = 1, h.dirty_from IS NOT NULL, h.rules,
-		h.sealed_until FROM histories h LEFT JOIN states s ON s.history_id = h.id ORDER BY h.key`, nil,
+		h.pruned_until FROM histories h LEFT JOIN states s ON s.history_id = h.id ORDER BY h.key`, nil,
 		list(&h.Key, &h.Resource, &h.Pool, &h.Living, &h.Gone, &h.Unjudged, &h.Rules, &h.PrunedUntil),
 		func() { histories = append(histories, h) })
 	clusters := membership.Resolve(keysOf(histories), links)

@@ -62,7 +62,7 @@ func (sqliteDialect) compact(ctx context.Context, db *sql.DB, _ bool) (done bool
 
 func (postgresDialect) compact(ctx context.Context, db *sql.DB, foundSecrets bool) (done bool, err error) {
 	if foundSecrets {
-		const rewritten = "bodies, events, records, listings, snapshots, seals, states, entries, changes, texts"
+		const rewritten = "bodies, events, records, listings, snapshots, pruned_pasts, states, entries, changes, texts"
 		_, err = db.ExecContext(ctx, "VACUUM FULL "+rewritten)
 	}
 	return true, err

@@ -128,7 +128,7 @@ func maskEach[T any](items []T, mask func(*T) bool) (changed bool) {
 func (m *rowMasker) prunedPast(history int64) {
 	seals := m.q.prunedPast("history_id = $1", history)
 	if m.note(maskEach(seals, m.masker.PrunedPast)) {
-		m.q.exec("DELETE FROM seals WHERE history_id = $1", history)
+		m.q.exec("DELETE FROM pruned_pasts WHERE history_id = $1", history)
 		m.q.addPruned(seals)
 	}
 }

@@ -10,12 +10,12 @@ import (
 )
 
 func (q *session) addPruned(seals []model.PrunedPast) {
-	rows := newTable("seals", "history_id, horizon, part, codec, data")
+	rows := newTable("pruned_pasts", "history_id, horizon, part, codec, data")
 	for _, seal := range seals {
 		id := historyID(strings.ToLower(seal.History))
 		rows.add(id, int64(seal.Horizon), int64(seal.Part), codec, pack(q.encode(seal)))
 		if seal.Part == 0 {
-			q.exec("UPDATE histories SET sealed_until = $2 WHERE id = $1 AND sealed_until < $2", id, int64(seal.Horizon))
+			q.exec("UPDATE histories SET pruned_until = $2 WHERE id = $1 AND pruned_until < $2", id, int64(seal.Horizon))
 		}
 	}
 	q.insert(rows)
@@ -25,7 +25,7 @@ func (q *session) prunedPast(where string, args ...any) []model.PrunedPast {
 	var seals []model.PrunedPast
 	var name string
 	var data []byte
-	q.each("SELECT codec, data FROM seals WHERE "+where+" ORDER BY horizon, part", args, list(&name, &data), func() {
+	q.each("SELECT codec, data FROM pruned_pasts WHERE "+where+" ORDER BY horizon, part", args, list(&name, &data), func() {
 		seals = append(seals, model.PrunedPast{})
 		q.decode(q.unpack(name, data), &seals[len(seals)-1])
 	})
@@ -75,7 +75,7 @@ func (s *Store) DropPruned(ctx context.Context, key string, entries []string) er
 			seals[i].Entries = slices.DeleteFunc(seals[i].Entries, func(e model.Entry) bool { return dropped[e.ID] })
 		}
 		horizon := seals[len(seals)-1].Horizon
-		q.exec("DELETE FROM seals WHERE history_id = $1", id)
+		q.exec("DELETE FROM pruned_pasts WHERE history_id = $1", id)
 		q.addPruned(slices.DeleteFunc(seals, func(seal model.PrunedPast) bool { return seal.Part > 0 && len(seal.Entries) == 0 }))
 		q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1", id)
 		q.dropEntriesNotKept(id, int64(horizon))

@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"aksdrift/audit/judge"
@@ -32,7 +31,7 @@ type Judged struct {
 // Judged returns what SaveAll needs of the replay, which is none of its evidence.
 func (r *Replay) Judged(j judge.Judgement) Judged {
 	judged := Judged{*r, j}
-	judged.replay.Evidence = model.Evidence{Key: r.Key}
+	judged.replay.Evidence = model.Evidence{Key: r.Key, Checkpoint: r.Checkpoint}
 	return judged
 }
 
@@ -54,29 +53,17 @@ func (s *Store) SaveAll(ctx context.Context, all []Judged) (stale []string, err 
 }
 
 func (q *session) saveIfFresh(r *Replay, j judge.Judgement) (saved bool) {
-	id, daily, recent := historyID(r.Key), r.daily, r.recent
-	if j.Checkpoint != nil {
-		daily = storedCheckpoint{j.CheckpointTime, j.Checkpoint}
-	}
-	if j.Recent != nil {
-		recent = storedCheckpoint{j.RecentTime, j.Recent}
-	}
-	if recent.time < daily.time {
-		recent = storedCheckpoint{}
-	}
-	var last lastRead
-	if s := j.LastRead; s != nil {
-		last = lastRead{readDigest(s.APIVersion, s.Reads[0]), s.Time}
+	id := historyID(r.Key)
+	if j.Checkpoint == nil && !r.rebuild {
+		j.Checkpoint, j.CheckpointTime = r.Checkpoint, r.From
 	}
 	spelled := j.State.Get("id").Text()
 	if !strings.EqualFold(spelled, r.Key) {
 		spelled = ""
 	}
 	updated := q.exec(`UPDATE histories SET revision = revision + 1, dirty_from = NULL, rules = $3, checkpoint_time = $4,
-		recent_checkpoint_time = $5, last_read = $6, last_read_time = $7, gone = $8, pool = $9,
-		resource = coalesce(nullif($10, ''), resource) WHERE id = $1 AND revision = $2`,
-		id, r.revision, model.Rules, int64(daily.time), int64(recent.time), last.digest, int64(last.time),
-		flag(j.Gone), model.ValidText(j.Pool), model.ValidText(spelled))
+		gone = $5, pool = $6, resource = coalesce(nullif($7, ''), resource) WHERE id = $1 AND revision = $2`,
+		id, r.revision, model.Rules, int64(j.CheckpointTime), flag(j.Gone), model.ValidText(j.Pool), model.ValidText(spelled))
 	if updated == 0 {
 		return false
 	}
@@ -89,7 +76,7 @@ func (q *session) saveIfFresh(r *Replay, j judge.Judgement) (saved bool) {
 	}
 	state := newTable("states", "history_id, codec, latest, checkpoint")
 	state.conflict = "(history_id) DO UPDATE SET codec = excluded.codec, latest = excluded.latest, checkpoint = excluded.checkpoint"
-	state.add(id, codec, pack(latest), pack(slices.Concat(daily.data, lineBreak, recent.data)))
+	state.add(id, codec, pack(latest), pack(j.Checkpoint))
 	links := newTable("links", "history_id, subject, target, tie")
 	for _, l := range j.Links {
 		links.add(id, clip(l.Subject), clip(l.Target), int64(l.Basis))

@@ -17,7 +17,7 @@ import (
 )
 
 // format is the number of the last migration, and so the newest store that this version opens.
-const format = 2
+const format = 3
 
 const migrationTable = "aksdrift_migrations"
 

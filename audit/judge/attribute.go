@@ -42,7 +42,7 @@ func (j *judge) attribute(result diffing.Result, at observation) {
 			unexplained = append(unexplained, c)
 			answered := j.Recent.where(func(r *recentWrite) bool { return r.Stage == judged && r.Scope.Overlaps(c.Path) })
 			candidates = touching.addIDs(answered.addIDs(candidates))
-			j.doubt(touching, c, at.time)
+			touching.doubt(c, at.time)
 		default:
 			credits[writer] = append(credits[writer], c)
 			filledLate := j.State.FilledLate(c.Path)
@@ -51,7 +51,7 @@ func (j *judge) attribute(result diffing.Result, at observation) {
 			shared := len(touching) > 1 || slices.Contains(j.partlyTold, c.Path)
 			if shared {
 				writer.shared = append(writer.shared, c.Path)
-				j.doubt(touching, c, at.time)
+				touching.doubt(c, at.time)
 			}
 			if shared || c.LastSeen != 0 {
 				writer.entry.Candidates = touching.addIDs(writer.entry.Candidates)

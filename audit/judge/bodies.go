@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
@@ -16,7 +18,7 @@ const maxParsed = 64
 // bodies loads and parses each distinct body once.
 type bodies struct {
 	load     func(key [sha256.Size]byte) (*diffing.Body, error)
-	parsed   map[parsedKey]parsed
+	parsed   *simplelru.LRU[parsedKey, parsed]
 	hasMasks map[[sha256.Size]byte]bool
 	awaits   map[exchange][]diffing.Path
 	missing  map[[sha256.Size]byte]bool
@@ -24,9 +26,10 @@ type bodies struct {
 }
 
 func newBodies(load func(key [sha256.Size]byte) (*diffing.Body, error)) bodies {
+	documents, _ := simplelru.NewLRU[parsedKey, parsed](maxParsed, nil) // Only a size below one is an error.
 	return bodies{
 		load:     load,
-		parsed:   map[parsedKey]parsed{},
+		parsed:   documents,
 		hasMasks: map[[sha256.Size]byte]bool{},
 		awaits:   map[exchange][]diffing.Path{},
 		missing:  map[[sha256.Size]byte]bool{},
@@ -64,7 +67,7 @@ func (b *bodies) fetch(body *diffing.Body) *diffing.Body {
 // view returns a document as read in some way, or else why it cannot be read.
 func (b *bodies) view(resource string, scope diffing.Path, body *diffing.Body, view diffing.View) (*diffing.State, string) {
 	key := parsedKey{body.Key, scope}
-	p, ok := b.parsed[key]
+	p, ok := b.parsed.Get(key)
 	if !ok {
 		body = b.fetch(body)
 		if body.Fault != "" {
@@ -76,10 +79,7 @@ func (b *bodies) view(resource string, scope diffing.Path, body *diffing.Body, v
 				p.fault = unreadable.Reason
 			}
 		}
-		if len(b.parsed) >= maxParsed {
-			clear(b.parsed)
-		}
-		b.parsed[key] = p
+		b.parsed.Add(key, p)
 	}
 	if p.state == nil {
 		return nil, p.fault

@@ -83,15 +83,6 @@ func (c chain) snapshotAt(t model.Time) string {
 	return c.start
 }
 
-// decisiveTime returns the time of the last record that around goes by, or up to which one may yet come.
-func (c chain) decisiveTime(w *write) model.Time {
-	latest := w.entry.Time.Add(model.LongestWrite)
-	if closing := c.countBefore(w.end.Add(recordLag) + 1); closing < len(c.links) {
-		return min(latest, c.links[closing].record.Time)
-	}
-	return latest
-}
-
 // around tells how the records join from the last one before a write to the first that is too late to be its own.
 func (c chain) around(w *write) continuity {
 	first := c.countBefore(w.entry.Time)

@@ -1,32 +1,32 @@
 package judge
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 	"sort"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
-// checkpoint is a judge's memory at one time. Seals hold one, so its form must stay readable.
+// checkpoint is a judge's memory at one time. A pruned past holds one, so its form must stay readable.
 type checkpoint struct {
 	Time model.Time `json:"time"`
 	memory
-	Taken []taken `json:"taken,omitempty"`
+	Taken []taken `json:"taken,omitzero"`
 	// Snapshot is the one at which the last change record before Time ended.
-	Snapshot string `json:"snapshot,omitempty"`
+	Snapshot string `json:"snapshot,omitzero"`
 	// Claimed are the short IDs of the writes from earlier on Time's day.
-	Claimed []string `json:"claimed,omitempty"`
+	Claimed []string `json:"claimed,omitzero"`
 	// Detail is that of the last entry before Time that did not fail.
-	Detail string `json:"detail,omitempty"`
-	// Proviso is nil in a daily checkpoint, which holds for all evidence that is Reach later.
-	Proviso *proviso `json:"proviso,omitempty"`
+	Detail string `json:"detail,omitzero"`
 }
+
+// checkpointJSON lets through what Azure's documents, which a checkpoint holds, may have in them.
+var checkpointJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // taken names evidence from a checkpoint's time on that belongs to what came before, such as a write's last rows.
 type taken struct {
@@ -40,16 +40,13 @@ func (j *judge) resume(h model.Evidence) ([]*write, error) {
 	if h.Checkpoint == nil {
 		j.linkKey()
 	} else {
-		if err := jsonv2.Unmarshal(h.Checkpoint, &saved, jsontext.AllowDuplicateNames(true)); err != nil {
+		if err := json.Unmarshal(h.Checkpoint, &saved, checkpointJSON); err != nil {
 			return nil, err
 		}
 		j.memory = saved.memory
 		j.latest = saved.Time
 	}
 	j.resumed = saved
-	if p := saved.Proviso; p != nil && p.digestOf(h, saved.Time) != p.Digest {
-		return nil, ErrReachesBack
-	}
 	isTaken := func(t model.Time, digest func() int64) bool {
 		return slices.ContainsFunc(saved.Taken, func(e taken) bool { return e.Time == t && e.Digest == digest() })
 	}
@@ -85,7 +82,7 @@ func (j *judge) encode(saved *checkpoint, rows []model.Event, entries []model.En
 	saved.Detail = behind.tellWhatWasDeleted(entries[:count], j.resumed.Detail)
 	saved.Links = behind.Links
 
-	data, err := json.Marshal(saved)
+	data, err := json.Marshal(saved, checkpointJSON)
 	return data, saved.Time, err
 }
 
@@ -115,4 +112,6 @@ func (j *judge) takenFrom(at model.Time) []taken {
 }
 
 // IsCheckpoint reports whether a replay can begin from some data.
-func IsCheckpoint(data []byte) bool { return json.Unmarshal(data, new(checkpoint)) == nil }
+func IsCheckpoint(data []byte) bool {
+	return json.Unmarshal(data, new(checkpoint), checkpointJSON) == nil
+}

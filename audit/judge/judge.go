@@ -26,12 +26,6 @@ type Judgement struct {
 	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
 	Checkpoint     []byte
 	CheckpointTime model.Time
-	// Recent is a later checkpoint, at RecentTime, that holds for most new evidence and not for all. Judge fails with
-	// ErrReachesBack where it does not. It is nil where no newer one was found.
-	Recent     []byte
-	RecentTime model.Time
-	// LastRead is set where the history ends with one read, and the same read at a later time would alter no entry.
-	LastRead *model.Snapshot
 	// MissingBodies counts the distinct bodies that the judge needed and History.Body did not find.
 	MissingBodies int
 }
@@ -44,7 +38,7 @@ func Run(h model.Evidence, saveBy model.Time) (Judgement, error) {
 	if err != nil {
 		return Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
 	}
-	saver := newSaver(j, saveBy, h.CompleteTo)
+	saver := newSaver(j, saveBy)
 	for j.next = 0; j.next < len(j.steps); j.next++ {
 		if s := j.steps[j.next]; !s.done {
 			saver.consider(j)
@@ -54,9 +48,6 @@ func Run(h model.Evidence, saveBy model.Time) (Judgement, error) {
 	saver.consider(j)
 	if j.bodies.err != nil {
 		return Judgement{}, j.bodies.err
-	}
-	if j.resumed.Proviso != nil && doubtsBefore(j.doubted, j.resumed.Time) {
-		return Judgement{}, ErrReachesBack
 	}
 
 	j.linkState()
@@ -68,12 +59,7 @@ func Run(h model.Evidence, saveBy model.Time) (Judgement, error) {
 	slices.SortFunc(result.Entries, model.CompareEntries)
 	j.tellWhatWasDeleted(result.Entries, j.resumed.Detail)
 	result.Links = j.Links
-	result.LastRead = j.repeatableRead()
-	result.Checkpoint, result.CheckpointTime, err = j.encode(saver.daily, h.Events, result.Entries)
-	if err != nil {
-		return Judgement{}, err
-	}
-	result.Recent, result.RecentTime, err = j.encode(saver.bestRecent(j, h, writes), h.Events, result.Entries)
+	result.Checkpoint, result.CheckpointTime, err = j.encode(saver.saved, h.Events, result.Entries)
 	return result, err
 }
 
@@ -87,10 +73,6 @@ type judge struct {
 	latest model.Time // of any step done
 	// resumed is the checkpoint that replay began at.
 	resumed checkpoint
-	// lookedTo is the latest time that the steps so far have looked ahead to, other than by a fixed span.
-	lookedTo model.Time
-	// doubted holds, for each change that has cast doubt on writes, the start of the earliest of them.
-	doubted []model.Time
 
 	chain    chain
 	observed []*observedEntry
@@ -102,13 +84,13 @@ type judge struct {
 
 // memory is all that the steps so far leave to those that follow.
 type memory struct {
-	State  *diffing.State `json:"state,omitempty"`
-	Gone   bool           `json:"gone,omitempty"`
-	Recent recentWrites   `json:"writes,omitempty"`
-	Links  []model.Link   `json:"links,omitempty"`
+	State  *diffing.State `json:"state,omitzero"`
+	Gone   bool           `json:"gone,omitzero"`
+	Recent recentWrites   `json:"writes,omitzero"`
+	Links  []model.Link   `json:"links,omitzero"`
 	// Continuity is that of the change records since the last read of the whole resource.
-	Continuity  continuity    `json:"continuity,omitempty"`
-	ToldByIndex []toldByIndex `json:"toldByIndex,omitempty"`
+	Continuity  continuity    `json:"continuity,omitzero"`
+	ToldByIndex []toldByIndex `json:"toldByIndex,omitzero"`
 	// SeenAt is when a document or a delete last came, and ChangeShownAt when one last showed something new.
 	SeenAt        model.Time `json:"seenAt,omitzero"`
 	ChangeShownAt model.Time `json:"changeShownAt,omitzero"`
@@ -138,8 +120,6 @@ func (j *judge) mark(s *step) {
 
 // ahead returns the steps after the one being taken.
 func (j *judge) ahead() []*step { return j.steps[j.next+1:] }
-
-func (j *judge) lookTo(t model.Time) { j.lookedTo = max(j.lookedTo, t) }
 
 // observe adds an entry that no write explains, and returns it for the caller to complete.
 func (j *judge) observe(at observation, verdict model.Verdict) *model.Entry {

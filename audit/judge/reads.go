@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"aksdrift/diffing"
-	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -56,20 +55,4 @@ func (j *judge) lingering(view *diffing.State, at model.Time) []diffing.Path {
 		}
 	}
 	return children
-}
-
-// repeatableRead returns the read that the history ends with, if it has left nothing for a repeat of it to decide or show.
-func (j *judge) repeatableRead() *model.Snapshot {
-	last := lists.Last(j.steps)
-	if last == nil || last.kind != stepRead || last.scope != "" || j.State == nil {
-		return nil
-	}
-	view := j.bodies.read(last)
-	if view == nil || !view.Settled("") || !lists.Every(j.Recent, func(r recentWrite) bool { return r.shownBy(last, view) }) {
-		return nil
-	}
-	if _, result := j.State.Fold(view); result.NewLife || len(result.Changes) > 0 {
-		return nil
-	}
-	return &model.Snapshot{Time: last.time, APIVersion: last.apiVersion, Reads: []model.Read{last.read}}
 }

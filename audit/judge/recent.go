@@ -23,26 +23,26 @@ const (
 // recentWrite is a recent write that may have made the next difference.
 type recentWrite struct {
 	ID    string       `json:"id"`
-	Scope diffing.Path `json:"scope,omitempty"`
+	Scope diffing.Path `json:"scope,omitzero"`
 	Start model.Time   `json:"start"`
 	// Over is from when a settled read shows all that the write did.
 	Over  model.Time `json:"over"`
 	Stage stage      `json:"standing"`
 	// Overlapped tells that another write on the same paths lies between the same two states.
-	Overlapped bool `json:"crowded,omitempty"`
+	Overlapped bool `json:"crowded,omitzero"`
 	// Covered tells that such a write can touch every path that this one can.
-	Covered bool `json:"shadowed,omitempty"`
+	Covered bool `json:"shadowed,omitzero"`
 	// Read tells that a settled read has come since the write was over.
-	Read bool `json:"read,omitempty"`
+	Read bool `json:"read,omitzero"`
 	// Made tells that the write created the resource, so that its first state is no news.
-	Made bool `json:"made,omitempty"`
+	Made bool `json:"made,omitzero"`
 	// Removed tells that the write deleted its child, which reads may go on showing for a while.
-	Removed bool `json:"removed,omitempty"`
+	Removed bool `json:"removed,omitzero"`
 
 	// Recorded tells that a change record has shown the write from its start.
-	Recorded bool `json:"recorded,omitempty"`
+	Recorded bool `json:"recorded,omitzero"`
 	// Awaited are the paths at which its response did not show yet what its request asked for.
-	Awaited []diffing.Path `json:"awaited,omitempty"`
+	Awaited []diffing.Path `json:"awaited,omitzero"`
 
 	write *write // nil once its entry is behind a checkpoint
 }
@@ -145,18 +145,13 @@ func addID(ids []string, id string) []string {
 func (list recentWrites) last() *recentWrite { return &list[len(list)-1] }
 
 // doubt notes that any of the writes may have made a change. That leaves alone one whose documents showed the path.
-func (j *judge) doubt(writes recentWrites, c diffing.Change, at model.Time) {
-	earliest := at
-	for _, r := range writes {
-		if r.spans(at) {
-			earliest = min(earliest, r.Start)
-		}
+func (list recentWrites) doubt(c diffing.Change, at model.Time) {
+	for _, r := range list {
 		undecided := r.inReach(at) || r.creditable()
 		if undecided && (!r.write.compared || r.write.couldNotSee(c.Path)) && !r.write.recordsProveNoOp() {
 			r.write.cannotTell(model.ReasonSeveralWrites)
 		}
 	}
-	j.doubted = append(j.doubted, earliest)
 }
 
 // awaitsVerdict reports whether a later read, however late, could still change some write's entry.

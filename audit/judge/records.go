@@ -227,7 +227,7 @@ func (j *judge) observeMissed(s *step, at model.Time, missed []diffing.Change) {
 	for _, c := range missed {
 		if !j.movesByItself(c, nil) {
 			unrecorded := j.Recent.touching(c).where(func(r *recentWrite) bool { return !r.Recorded })
-			j.doubt(unrecorded, c, s.time)
+			unrecorded.doubt(c, s.time)
 			candidates = unrecorded.addIDs(candidates)
 		}
 	}

@@ -53,7 +53,6 @@ func (j *judge) weighSecrets(w *write) {
 // laterShownAsBefore reports whether the next document shows that what a write asked for at some paths took no effect.
 func (j *judge) laterShownAsBefore(w *write, paths []diffing.Path) bool {
 	for _, s := range j.ahead() {
-		j.lookTo(min(s.time, w.entry.Time.Add(model.LongestWrite)))
 		var view *diffing.State
 		switch {
 		case s.time.Sub(w.entry.Time) > model.LongestWrite || s.endsLife():
@@ -74,6 +73,5 @@ func (j *judge) laterShownAsBefore(w *write, paths []diffing.Path) bool {
 			return omitted || slices.ContainsFunc(result.Changes, func(c diffing.Change) bool { return c.Path.Overlaps(path) })
 		})
 	}
-	j.lookTo(w.entry.Time.Add(model.LongestWrite))
 	return false
 }

@@ -11,7 +11,6 @@ import (
 // begin takes up a write. One with a response is judged at once; any other waits for records and reads.
 func (j *judge) begin(w *write) {
 	j.linkCaller(w.caller)
-	j.lookTo(w.end)
 	if w.deletes() && !w.failed && (w.foundNothing || j.knownGone(w)) {
 		j.deleteNothing(w)
 		return
@@ -50,7 +49,6 @@ func (j *judge) begin(w *write) {
 // followed reports whether another write or a settled read shows that the one being taken is over.
 func (j *judge) followed() bool {
 	return slices.ContainsFunc(j.ahead(), func(s *step) bool {
-		j.lookTo(s.time)
 		if s.kind != stepRead {
 			return s.beginsWrite()
 		}

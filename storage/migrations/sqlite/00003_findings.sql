@@ -1,0 +1,28 @@
+-- +goose Up
+-- Format 3 keeps one checkpoint for each history, and a finding's message as parts. docs/storage.md explains the tables.
+
+ALTER TABLE seals RENAME TO pruned_pasts;
+ALTER TABLE histories RENAME COLUMN sealed_until TO pruned_until;
+
+-- Format 2 packed two checkpoints as one. Each history makes its own anew, the next time that it is judged.
+ALTER TABLE histories DROP COLUMN recent_checkpoint_time;
+ALTER TABLE histories DROP COLUMN last_read;
+ALTER TABLE histories DROP COLUMN last_read_time;
+UPDATE histories SET checkpoint_time = 0;
+
+-- Every cluster is analysed again from its start. Until then the views keep the answers that they gave.
+DROP TABLE hits;
+CREATE TABLE hits (
+    analysis_id INTEGER NOT NULL,
+    digest      INTEGER NOT NULL,
+    finding_id  TEXT NOT NULL,
+    -- The times of its first and last citation.
+    first_time  INTEGER NOT NULL,
+    last_time   INTEGER NOT NULL,
+    data        BLOB NOT NULL,
+    PRIMARY KEY (analysis_id, digest)
+);
+CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_time);
+ALTER TABLE findings ADD COLUMN cites_changes INTEGER NOT NULL DEFAULT 0;
+UPDATE analyses SET revision = revision + 1, dirty_from = -4611686018427387904;
+INSERT INTO settings (name, value) SELECT 'migrated', 1 WHERE EXISTS (SELECT 1 FROM histories) ON CONFLICT DO NOTHING;
