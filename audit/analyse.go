@@ -3,52 +3,85 @@ package audit
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"aksdrift/audit/analysis"
+	"aksdrift/audit/membership"
+	"aksdrift/diffing"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/storage"
 )
 
-// Analyse brings the marks, causes and findings up to date for the clusters whose entries have changed. A cluster with a
-// resource that a newer aksdrift has judged is left to it.
+// Analyse brings the marks, causes and findings up to date for the clusters whose entries have changed, whoever changed them.
+// A cluster with a resource that a newer aksdrift has judged is left to it.
 func (l *Auditor) Analyse(ctx context.Context) error {
-	for range attempts {
-		due, err := l.store.DueAnalyses(ctx)
-		if err != nil {
-			return err
-		}
-		due = slices.DeleteFunc(due, func(a storage.Analysis) bool {
-			return slices.ContainsFunc(a.Histories, func(h storage.History) bool { return h.Rules > model.Rules })
-		})
-		// An analysis that was overtaken may have gained or lost a resource, so the next round looks them all up again.
-		var overtaken atomic.Bool
-		err = inParallel(ctx, due, func(ctx context.Context, a storage.Analysis) error {
-			err := l.analyse(ctx, a)
-			if errors.Is(err, storage.ErrStale) {
-				overtaken.Store(true)
-			}
-			return unlessOvertaken(err)
-		})
-		if err != nil {
-			return err
-		}
-		if !overtaken.Load() {
-			break
-		}
+	// An analysis that was overtaken may have gained or lost a resource, so each try looks them all up again.
+	if err := unlessOvertaken(untilFresh(func() error { return l.analyseDue(ctx) })); err != nil {
+		return err
 	}
 	return l.store.FinishFirstAnalysis(ctx)
 }
 
-func (l *Auditor) analyse(ctx context.Context, a storage.Analysis) error {
-	input, err := l.store.LoadDueAnalysis(ctx, a)
+func (l *Auditor) analyseDue(ctx context.Context) error {
+	var seen map[string][]model.History
+	all, err := l.store.MarkAnalyses(ctx, func(histories []model.History, stored map[string]storage.Analysis) []storage.Analysis {
+		membership.Assign(histories)
+		seen = byAnalysis(histories)
+		return becomingDue(histories, stored)
+	})
+	if err != nil {
+		return err
+	}
+	due := lists.Filter(lists.SortedKeys(all), func(key string) bool {
+		return all[key].Due && lists.Every(seen[key], func(h model.History) bool { return h.Rules <= model.Rules })
+	})
+	var overtaken atomic.Bool
+	err = inParallel(ctx, due, func(ctx context.Context, key string) error {
+		err := l.analyse(ctx, all[key], seen[key])
+		if errors.Is(err, storage.ErrStale) {
+			overtaken.Store(true)
+		}
+		return unlessOvertaken(err)
+	})
+	if err == nil && overtaken.Load() {
+		return storage.ErrStale
+	}
+	return err
+}
+
+// analyse reads the store in several steps. Whoever alters an entry between them also marks the analysis as due again.
+func (l *Auditor) analyse(ctx context.Context, a storage.Analysis, histories []model.History) error {
+	// With no entry changed, a state or an acknowledgement has; the findings of the latest entries are then made anew.
+	last, err := l.store.LastEntryTime(ctx, model.KeysOf(histories))
+	if err != nil {
+		return err
+	}
+	from := model.Beginning
+	if outdated := min(a.From, last); outdated > 0 {
+		from = outdated.Midnight() // Tallies are replaced a day at a time.
+	}
+	input, err := loadAnalysis(ctx, l.store, a, histories, from)
 	if err != nil {
 		return err
 	}
 	input.Now = l.latestPossible()
-	result := analysis.Run(input.Input)
+	var unread error // The analysis itself has no way to return it.
+	input.Request = func(e model.Entry) *diffing.Request {
+		request, err := l.store.Request(ctx, e)
+		unread = errors.Join(unread, err)
+		return request
+	}
+	result := analysis.Run(input)
+	if unread != nil {
+		return unread
+	}
+
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	return l.store.SaveAnalysis(ctx, input, result)
+	return l.store.SaveAnalysis(ctx, a, storage.Analysed{
+		Histories: model.KeysOf(lists.Filter(histories, func(h model.History) bool { return h.Analyses()[0] == a.Key })),
+		From:      from, Before: input.Judged[len(input.Judged)-len(result.Entries):], After: result.Entries,
+		Findings: result.Findings, OfCluster: result.OfCluster, UndecidedFrom: result.UndecidedFrom,
+	})
 }

@@ -1,4 +1,4 @@
-// Package audit stores evidence, judges it, and analyses the entries. The three are separate steps so that a crash
+// Package audit runs the passes against the store: it adds evidence, judges it, and analyses the entries. The three are separate steps so that a crash
 // between them, or a second collector, is harmless: whoever comes next does what is marked.
 package audit
 
@@ -29,7 +29,7 @@ type Auditor struct {
 	clock clockCheck
 }
 
-// New returns the ledger of a store that was opened for writing.
+// New returns the auditor of a store that was opened for writing.
 func New(store *storage.Store) *Auditor { return &Auditor{store: store, Now: time.Now} }
 
 // Add stores a batch, to be judged later.
@@ -42,7 +42,7 @@ func (l *Auditor) Add(ctx context.Context, batch model.Batch) error {
 	return err
 }
 
-// SkippedAsPruned counts the evidence that Add has skipped for being older than a pruned history's seal.
+// SkippedAsPruned counts the evidence that Add has skipped for being older than the time to which its history was pruned.
 func (l *Auditor) SkippedAsPruned() int { return int(l.skipped.Load()) }
 
 // MissingBodies counts the bodies that Judge has needed and not found, as when only part of an export was imported.
@@ -55,10 +55,10 @@ func (l *Auditor) Coverage(ctx context.Context) ([]model.Coverage, error) {
 
 // Living returns the lower-cased IDs of the top-level resources that are believed to exist.
 func (l *Auditor) Living(ctx context.Context) ([]string, error) {
-	return l.keys(ctx, func(h storage.History) bool { return h.Living })
+	return l.keys(ctx, func(h model.History) bool { return h.Living })
 }
 
-func (l *Auditor) keys(ctx context.Context, keep func(storage.History) bool) ([]string, error) {
+func (l *Auditor) keys(ctx context.Context, keep func(model.History) bool) ([]string, error) {
 	histories, err := l.store.Histories(ctx)
 	var keys []string
 	for _, h := range histories {
@@ -88,9 +88,6 @@ func untilFresh(work func() error) error {
 	var err error
 	for range attempts {
 		err = work()
-		if errors.Is(err, storage.ErrNewerRules) {
-			return nil
-		}
 		if !errors.Is(err, storage.ErrStale) {
 			return err
 		}

@@ -29,7 +29,7 @@ const day = 24 * time.Hour
 // Each random history fills several databases, so few are tried unless -rapid.checks asks for more.
 func init() { _ = flag.Set("rapid.checks", "8") }
 
-var always = model.Interval{From: storage.Beginning, To: storage.End}
+var always = model.Interval{From: model.Beginning, To: model.End}
 
 // tester is a test, or one of rapid's tries, whose stores are closed when it ends.
 type tester interface {
@@ -314,7 +314,7 @@ func TestAWriteThatWaitsOverEveryMidnightStopsNeitherCheckpointsNorPruning(t *te
 		whole := open(t, newStore()).add(l.Batch).entries()
 		b := open(t, newStore()).add(split(l.Batch, 11, func(at model.Time) int { return int(at.Sub(scenario.Start) / day) })...)
 		sameEntries(t, "judged a day at a time", whole, b.entries())
-		replay, err := b.store.Load(t.Context(), model.HistoryOf(scenario.Cluster), model.Interval{From: storage.End, To: storage.End})
+		replay, err := b.store.Load(t.Context(), model.HistoryOf(scenario.Cluster), model.Interval{From: model.End, To: model.End})
 		must(t, err)
 		if want := scenario.Start.Add(7*day+10*time.Minute) + 1; replay.From != want {
 			t.Errorf("the next run replays from %s, not from %s", replay.From, want)

@@ -29,7 +29,7 @@ func TestAServicesEarlierStateIsFoundHoweverOld(t *testing.T) {
 
 		report := open(t, newStore()).add(week, model.Batch{Signals: []model.Signal{upgrade}}).report()
 		for _, f := range report.Findings {
-			if f.Rule == "probe-changed" && strings.Contains(f.Message, "because service account flux-system/helm-controller") {
+			if f.Rule == "probe-changed" && strings.Contains(f.Message.String(), "because service account flux-system/helm-controller") {
 				return
 			}
 		}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"aksdrift/audit/analysis"
 	"aksdrift/audit/judge"
+	"aksdrift/internal/arm"
 	"aksdrift/model"
 	"aksdrift/storage"
 )
@@ -16,7 +18,7 @@ func (l *Auditor) Judge(ctx context.Context) (newer int, err error) {
 	if err := l.store.MarkOutdated(ctx); err != nil {
 		return 0, err
 	}
-	keys, err := l.keys(ctx, func(h storage.History) bool {
+	keys, err := l.keys(ctx, func(h model.History) bool {
 		if h.Unjudged && h.Rules > model.Rules {
 			newer++
 		}
@@ -44,23 +46,22 @@ const entriesPerState = 60
 
 // judgeAll judges and saves histories. If other writers have overtaken some, it returns those, with storage.ErrStale.
 func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, err error) {
-	var waiting []storage.Judged
+	var waiting []*storage.Update
 	entries := 0
 	save := func() error {
-		overtaken, err := l.store.SaveAll(ctx, waiting)
+		overtaken, err := l.store.Save(ctx, waiting)
 		stale, waiting, entries = append(stale, overtaken...), nil, 0
 		return err
 	}
 	err = inParallel(ctx, keys, func(ctx context.Context, key string) error {
-		replay, judgement, err := l.judge(ctx, key)
-		if replay == nil || err != nil {
+		update, count, err := l.judge(ctx, key)
+		if update == nil || err != nil {
 			return err
 		}
-		l.missing.Add(int64(judgement.MissingBodies))
 		l.writing.Lock()
 		defer l.writing.Unlock()
-		waiting = append(waiting, replay.Judged(judgement))
-		entries += len(judgement.Entries) + entriesPerState
+		waiting = append(waiting, update)
+		entries += count + entriesPerState
 		if entries < entriesPerCommit {
 			return nil
 		}
@@ -80,15 +81,50 @@ func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, 
 // lateness is how far behind a history's newest evidence more may arrive without forcing a replay from its start.
 const lateness = 12 * time.Hour
 
-// judge returns a nil replay where another writer has judged the history already.
-func (l *Auditor) judge(ctx context.Context, key string) (*storage.Replay, judge.Judgement, error) {
+// judge also returns how many entries are to be written. The update is nil where another writer has judged the history already.
+func (l *Auditor) judge(ctx context.Context, key string) (*storage.Update, int, error) {
 	replay, err := l.store.LoadChanged(ctx, key)
 	if replay == nil || err != nil {
-		return nil, judge.Judgement{}, err
+		return nil, 0, err
 	}
 	end := min(newest(replay), l.latestPossible())
 	judgement, err := judge.Run(replay.Evidence, end.Add(-model.Reach-lateness))
-	return replay, judgement, err
+	if err != nil {
+		return nil, 0, err
+	}
+	l.missing.Add(int64(judgement.MissingBodies))
+	if len(replay.Kept) > 0 {
+		judgement.Entries = append(replay.Kept, judgement.Entries...)
+	}
+	update, difference, err := l.store.Compare(ctx, replay, judgement)
+	if err != nil {
+		return nil, 0, err
+	}
+	update.AnalyseFrom = outdatedFrom(replay, judgement.Entries, difference)
+	for _, gone := range difference.Gone {
+		if id := judge.Successor(gone, judgement.Entries); id != "" {
+			update.FormerIDs = append(update.FormerIDs, model.FormerID{ID: gone.ID, Entry: id})
+		}
+	}
+	return update, len(difference.Fresh), nil
+}
+
+// outdatedFrom returns the time from which some entries' coming and going alters the analysis, or End.
+func outdatedFrom(replay *storage.Replay, entries []model.Entry, difference storage.Difference) model.Time {
+	from := model.End
+	for _, e := range difference.Stale {
+		from = min(from, analysis.Reach(e))
+	}
+	for _, e := range difference.Fresh {
+		// A first state tells what its paths held at all earlier times. That is no news where it begins its history,
+		// unless it is the cluster's own.
+		begins := replay.Whole && e.ID == entries[0].ID && arm.Type(replay.Key) != arm.TypeCluster
+		if e.Verdict == model.Baseline && !begins {
+			return model.Beginning
+		}
+		from = min(from, analysis.Reach(e))
+	}
+	return from
 }
 
 // newest relies on evidence being loaded in time order.

@@ -1,17 +1,17 @@
 package audit_test
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"aksdrift/model"
+	"aksdrift/reports"
 	"aksdrift/reports/config"
 	"aksdrift/reports/query"
-	"aksdrift/storage"
 	"aksdrift/test/pgtest"
 	"aksdrift/test/scenario"
 )
@@ -56,7 +56,9 @@ func TestOneDayOfALongFindingReadsFewHitsAndTellsOfAll(t *testing.T) {
 			findingsIn := func(period model.Interval) string {
 				report, err := reader.Findings(t.Context(), query.Scope{Period: period})
 				must(t, err)
-				return fmt.Sprint(report.Findings)
+				var text strings.Builder
+				must(t, reports.WriteJSON(&text, report.Findings))
+				return text.String()
 			}
 			if want, got := findingsIn(always), findingsIn(oneDay); got != want {
 				t.Errorf("with %s:\nwant %s\n got %s", rules, want, got)
@@ -65,7 +67,7 @@ func TestOneDayOfALongFindingReadsFewHitsAndTellsOfAll(t *testing.T) {
 	})
 }
 
-// An operator rewrites the cluster every four hours for 40 days, so that the early days' hits are summarised.
+// An operator rewrites the cluster every four hours for 40 days.
 func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
 	var l, late scenario.Log
 	idle := scenario.Write{Resource: scenario.Cluster, APIVersion: "2024-09-01", Response: scenario.Shop{}.JSON(scenario.Cluster)}
@@ -76,9 +78,9 @@ func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
 	late.Write(12*day+time.Hour, idle)
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
 		daily := open(t, newStore()).add(split(l.Batch, 40, func(at model.Time) int { return int(at.Sub(scenario.Start) / day) })...)
-		same := func(why string, evidence model.Batch) []storage.Finding {
+		same := func(why string, evidence model.Batch) []model.Finding {
 			t.Helper()
-			all := func(b book) []storage.Finding {
+			all := func(b book) []model.Finding {
 				found, err := b.store.Findings(t.Context(), []string{model.HistoryOf(scenario.Cluster)}, always, false)
 				must(t, err)
 				return found
@@ -92,14 +94,6 @@ func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
 		loop := same("as it grew", l.Batch)[0]
 		if loop.Count != 40*6-1 || len(loop.Hits) != 39 {
 			t.Errorf("the finding counts %d writes in %d hits", loop.Count, len(loop.Hits))
-		}
-		must(t, pgtest.Exec(daily.location, fmt.Sprint("UPDATE analyses SET dirty_from = ", int64(storage.End))))
-		due, err := daily.store.DueAnalyses(t.Context())
-		must(t, err)
-		input, err := daily.store.LoadDueAnalysis(t.Context(), due[0])
-		must(t, err)
-		if len(input.Hits) != 18 {
-			t.Errorf("the next analysis reads %d hits", len(input.Hits))
 		}
 
 		evidence := l.Batch

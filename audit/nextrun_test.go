@@ -62,7 +62,7 @@ func TestTheNextRunJudgesOnlyTheLastDays(t *testing.T) {
 		if replay := toJudge(read(7*day, scenario.Shop{Owner: "red"})); replay.From != scenario.Start.Add(4*day) {
 			t.Errorf("a new read is judged from %s", replay.From)
 		}
-		if replay := toJudge(read(3*day+time.Minute, scenario.Shop{Owner: "red"})); replay.From != storage.Beginning {
+		if replay := toJudge(read(3*day+time.Minute, scenario.Shop{Owner: "red"})); replay.From != model.Beginning {
 			t.Errorf("a read from before the checkpoint is judged from %s", replay.From)
 		}
 		if changed := lists.Filter(b.entries(), func(e model.Entry) bool { return e.Verdict == model.Changed }); len(changed) != 3 {

@@ -40,7 +40,7 @@ const entriesPerPart = 100
 // noise before it. The store must have been judged.
 func (l *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOptions) (Pruning, error) {
 	var total Pruning
-	keys, err := l.keys(ctx, func(h storage.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })
+	keys, err := l.keys(ctx, func(h model.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })
 	if err != nil {
 		return total, err
 	}
@@ -72,7 +72,7 @@ func (l *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOp
 }
 
 func (l *Auditor) prune(ctx context.Context, key string, horizon model.Time, dryRun bool, total *Pruning) error {
-	replay, err := l.store.Load(ctx, key, model.Interval{From: storage.Beginning, To: storage.End})
+	replay, err := l.store.Load(ctx, key, model.Interval{From: model.Beginning, To: model.End})
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ const serviceAge = 8 * 24 * time.Hour
 
 // dropRoutine takes the routine entries before a time out of the seals, and returns how many there were.
 func (l *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bool) (dropped int, err error) {
-	histories, err := l.store.Histories(ctx)
+	histories, err := Histories(ctx, l.store)
 	if err != nil {
 		return 0, err
 	}
@@ -119,29 +119,33 @@ func (l *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bo
 	if err != nil {
 		return 0, err
 	}
-	cited, err := l.store.CitedEntries(ctx)
+	hits, err := l.store.Hits(ctx, lists.SortedKeys(byAnalysis(histories)))
 	if err != nil {
 		return 0, err
+	}
+	cited := map[string]bool{}
+	for _, c := range (model.Finding{Hits: hits}).Citations() {
+		cited[c.Entry] = true
 	}
 	for _, h := range histories {
 		before := horizon.Midnight()
 		if !dryRun {
 			before = min(before, h.PrunedUntil)
 		}
-		old := storage.Selection{Period: model.Interval{From: storage.Beginning, To: before - 1}, Histories: []string{h.Key}}
-		entries, err := l.store.AnnotatedEntries(ctx, old)
+		old := storage.Selection{Period: model.Interval{From: model.Beginning, To: before - 1}, Histories: []string{h.Key}}
+		entries, err := l.store.Entries(ctx, old)
 		if err != nil {
 			return dropped, err
 		}
-		routine := lists.Filter(entries, func(e storage.AnnotatedEntry) bool {
-			return e.Annotation.Routine != "" && !cited[e.ID] &&
-				(!e.Annotation.Keep || min(span.To, l.latestPossible()).Sub(e.Time) > serviceAge)
+		routine := lists.Filter(entries, func(e model.Entry) bool {
+			return e.Routine && !cited[e.ID] &&
+				(!e.Keep || min(span.To, l.latestPossible()).Sub(e.Time) > serviceAge)
 		})
 		dropped += len(routine)
 		if len(routine) == 0 || dryRun {
 			continue
 		}
-		if err := l.store.DropPruned(ctx, h.Key, lists.Map(routine, func(e storage.AnnotatedEntry) string { return e.ID })); err != nil {
+		if err := l.store.DropPruned(ctx, h.Key, lists.Map(routine, func(e model.Entry) string { return e.ID })); err != nil {
 			return dropped, err
 		}
 	}
@@ -175,7 +179,7 @@ func worthKeeping(entries, later []model.Entry) []model.Entry {
 	})
 }
 
-func prunedPast(key string, j judge.Judgement, kept []model.Entry) []model.PrunedPast {
+func prunedPast(key string, j model.Judgement, kept []model.Entry) []model.PrunedPast {
 	seals := []model.PrunedPast{{History: key, Horizon: j.CheckpointTime, Checkpoint: j.Checkpoint}}
 	for entries := range slices.Chunk(kept, entriesPerPart) {
 		seal := model.PrunedPast{History: key, Horizon: j.CheckpointTime, Part: len(seals),

@@ -19,7 +19,7 @@ type Move struct {
 // Reaudit judges every history again from its start or seal, and returns the verdicts that moved and the number of
 // histories. Those that a newer aksdrift judged are left alone.
 func (l *Auditor) Reaudit(ctx context.Context) (moves []Move, histories int, err error) {
-	keys, err := l.keys(ctx, func(h storage.History) bool { return h.Rules <= model.Rules })
+	keys, err := l.keys(ctx, func(h model.History) bool { return h.Rules <= model.Rules })
 	if err != nil {
 		return nil, 0, err
 	}
@@ -31,7 +31,7 @@ func (l *Auditor) Reaudit(ctx context.Context) (moves []Move, histories int, err
 	}
 	moves = []Move{}
 	for _, key := range keys {
-		all := storage.Selection{Period: model.Interval{From: storage.Beginning, To: storage.End}, Histories: []string{key}}
+		all := storage.Selection{Period: model.Interval{From: model.Beginning, To: model.End}, Histories: []string{key}}
 		before, err := l.store.Entries(ctx, all)
 		if err != nil {
 			return nil, 0, err

@@ -52,7 +52,7 @@ func (c Caller) Actor() Actor {
 	case c.ID == "":
 		a.Kind = ActorUnknown
 	case arm.Type(c.Identity) == arm.TypeCluster:
-		a.Name, a.Kind = IdentityName(c.Identity), ActorCluster
+		a.Name, a.Kind = identityName(c.Identity), ActorCluster
 	case arm.Type(c.Identity) == policyAssignments:
 		a.Name, a.Kind = "policy assignment "+arm.Name(c.Identity), ActorApp
 	case c.Identity != "":
@@ -63,12 +63,23 @@ func (c Caller) Actor() Actor {
 			a.Name += " (" + client + ")"
 		}
 	default:
-		a.Name, a.Kind = "application "+c.ID, ActorApp
+		a.Name, a.Kind = applicationName(c.ID), ActorApp
 	}
 	return a
 }
 
-// IdentityName names the own identity of the cluster with this ID.
-func IdentityName(cluster string) string {
+func identityName(cluster string) string {
 	return "identity of cluster " + strings.ToLower(arm.Name(cluster))
 }
+
+// AsIdentityOf returns an application as the cluster's own identity, which it has turned out to be. A name that tells
+// more than its ID, such as that of a managed identity, stays.
+func (a Actor) AsIdentityOf(cluster string) Actor {
+	if a.Name == applicationName(a.ID) {
+		a.Name = identityName(cluster)
+	}
+	a.Kind = ActorCluster
+	return a
+}
+
+func applicationName(id string) string { return "application " + id }

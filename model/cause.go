@@ -35,7 +35,9 @@ type Cause struct {
 	// Object is what the actor wrote or decided on, such as "Service shop/web".
 	Object string `json:"object"`
 	// Summary completes "because" or "after", such as "helm-controller set appProtocol: http on that Service".
-	Summary string `json:"summary"`
+	Summary Message `json:"summary"`
+	// PassedOver tells that the autoscaler ruled other node pools out. Only the analysis that finds the cause has it.
+	PassedOver bool `json:"-"`
 	// Changes are those of the object, in its own paths.
 	Changes []Change `json:"changes"`
 }

@@ -72,3 +72,15 @@ func (i Interval) Gaps(covered []Interval) []Interval {
 	}
 	return gaps
 }
+
+// Includes reports whether the reading took in the history with this key.
+func (c Coverage) Includes(history string) bool {
+	if c.Resource != "" {
+		return c.Resource == history
+	}
+	inScope := c.Scope == arm.Subscription(history) && (c.Filter == "" || c.Filter == arm.Name(arm.Group(history)))
+	return inScope && c.CoversTypes(arm.Type(history))
+}
+
+// Holds reports whether a time lies in the interval.
+func (i Interval) Holds(t Time) bool { return t >= i.From && t <= i.To }

@@ -56,7 +56,9 @@ type Entry struct {
 	Time     Time   `json:"time"`
 	End      Time   `json:"end"`
 	Resource string `json:"resource"`
-	// Cluster is the lower-cased ID of the cluster that the resource belongs to. It and Pool are filled in when reading.
+	// History is the key of the history that it is stored in, and Cluster the lower-cased ID of the cluster that this
+	// belongs to. They and Pool are filled in when reading.
+	History     string  `json:"-"`
 	Cluster     string  `json:"cluster"`
 	Pool        string  `json:"pool,omitempty"`
 	Operation   string  `json:"operation"`
@@ -80,6 +82,7 @@ type Entry struct {
 	Unknown    []diffing.Reason `json:"unknown"`
 	// LastState is what was last known of a top-level resource that the entry deleted.
 	LastState diffing.Value `json:"-"`
+	Marks
 }
 
 // Change is one real difference.
@@ -91,7 +94,7 @@ type Change struct {
 	LastSeen Time `json:"lastSeen,omitzero"`
 	// Shared tells that the change is laid to the entry's candidates and not to its actor.
 	Shared bool `json:"shared,omitzero"`
-	// Routine marks churn that needs no attention. It and Service are filled in when reading.
+	// Routine marks churn that needs no attention. It and Service are the analysis's.
 	Routine bool `json:"routine,omitzero"`
 	// Service is the namespace/name of the Kubernetes Service that the path belongs to.
 	Service string `json:"service,omitempty"`
@@ -100,10 +103,10 @@ type Change struct {
 // Blames reports whether the evidence lays c, one of e's changes, to e's actor alone.
 func (e Entry) Blames(c Change) bool { return !c.Shared && e.Actor.ID != "" }
 
-// Identical is the cause of a no-op whose state came back as it was, bookkeeping aside.
+// Identical is the reason of a no-op whose state came back as it was, bookkeeping aside.
 const Identical = "identical"
 
-// noOpReasons are the reasons that tell most about a no-op, first.
+// noOpReasons are those that tell most about a no-op, first.
 var noOpReasons = []string{
 	diffing.UserRule, diffing.APIVersion, diffing.Order, diffing.Spelling, diffing.Default,
 	diffing.Case, diffing.Empty, diffing.Late, diffing.Derived,
@@ -115,10 +118,10 @@ func (e Entry) NoOpReason() string {
 	if e.Verdict != NoOp {
 		return ""
 	}
-	for _, cause := range noOpReasons {
-		has := func(r diffing.Reason) bool { return r.Reason == cause }
+	for _, reason := range noOpReasons {
+		has := func(r diffing.Reason) bool { return r.Reason == reason }
 		if slices.ContainsFunc(e.Suppressed, has) || slices.ContainsFunc(e.Unknown, has) {
-			return cause
+			return reason
 		}
 	}
 	return Identical

@@ -130,7 +130,7 @@ type Record struct {
 type PrunedPast struct {
 	History string `json:"history"`
 	Horizon Time   `json:"horizon"`
-	// Part numbers the seals of one horizon, which are split so that each stays small.
+	// Part numbers the pieces into which it is split, so that each stays small.
 	Part int `json:"part"`
 	// Checkpoint is where replay starts. Only part 0 has it.
 	Checkpoint []byte  `json:"checkpoint,omitempty"`
@@ -139,7 +139,7 @@ type PrunedPast struct {
 	LastStates map[string]diffing.Value `json:"lastStates,omitempty"`
 }
 
-// Evidence is the evidence on one top-level resource and its children, in any order.
+// Evidence is that of one history, in any order.
 type Evidence struct {
 	// Key is as HistoryOf gives it.
 	Key string

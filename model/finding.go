@@ -1,6 +1,10 @@
 package model
 
-import "aksdrift/diffing"
+import (
+	"slices"
+
+	"aksdrift/diffing"
+)
 
 // Severity ranks a finding.
 type Severity string
@@ -41,14 +45,33 @@ type Finding struct {
 	// Lasting tells that it describes a state, and so is reported whatever the period while it is open.
 	Lasting bool `json:"lasting,omitzero"`
 	// Message says what happened, who did it and what it breaks; Next says what to do.
-	Message string `json:"message"`
-	Next    string `json:"next,omitempty"`
+	Message Message `json:"message"`
+	Next    string  `json:"next,omitempty"`
 	// Command restores the value, quoted for a POSIX shell. It is printed and never run.
 	Command string   `json:"command,omitempty"`
 	Entries []string `json:"entries"`
 	// Acknowledgement is set once someone has signed the finding off.
 	Acknowledgement *Acknowledgement `json:"acknowledgement,omitzero"`
+	// Hits are the times that its rule fired, oldest first. A report reads only those that bear on its period.
+	Hits []Hit `json:"-"`
 }
 
 // NeedsAttention reports whether the finding is neither resolved nor acknowledged.
 func (f Finding) NeedsAttention() bool { return f.Status == Open && f.Acknowledgement == nil }
+
+// Citations returns those of all its hits.
+func (f Finding) Citations() []Citation {
+	var all []Citation
+	for _, h := range f.Hits {
+		all = append(all, h.Citations...)
+	}
+	return all
+}
+
+// CitesChanges reports whether it rests on single changes, which a user may ignore, and not on entries as a whole.
+func (f Finding) CitesChanges() bool {
+	return slices.ContainsFunc(f.Citations(), func(c Citation) bool { return len(c.Paths) > 0 })
+}
+
+// Standing reports whether it is about a state that still holds, and so is shown whatever the period.
+func (f Finding) Standing() bool { return f.Lasting && f.Status == Open }

@@ -1,16 +1,16 @@
 package model
 
-// Link ties a history, a resource group or an identity to a cluster. All its text is lower-cased.
+// Link connects a history, a resource group or an identity to a cluster. All its text is lower-cased.
 type Link struct {
 	Subject string    `json:"subject"`
 	Target  string    `json:"target"`
 	Basis   LinkBasis `json:"tie"`
 }
 
-// LinkBasis is the ground of a Link. Of several for one history, the lowest wins. Its numbers are stored.
+// LinkBasis is why a Link holds. Of several for one history, the lowest wins. Its numbers are stored.
 type LinkBasis int
 
-// The grounds of a link.
+// The bases of a link.
 const (
 	IsCluster           LinkBasis = iota // the subject is the cluster
 	IsNodeGroup                          // the cluster names the subject as its node resource group

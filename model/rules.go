@@ -12,4 +12,6 @@ const (
 	// Reach is how far back from its own time a piece of evidence can alter a judgement: a write's length, and two hours
 	// in which reads and change records still go into its verdict. A checkpoint holds for evidence that is this much later.
 	Reach = LongestWrite + 2*time.Hour
+	// LookAhead is how much later than an entry another, or a signal, can be and still alter its marks.
+	LookAhead = 26 * time.Hour
 )

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -44,3 +45,9 @@ func (t *Time) UnmarshalText(text []byte) error {
 	*t = TimeOf(parsed)
 	return nil
 }
+
+// Beginning and End lie before and after all evidence.
+const (
+	Beginning Time = math.MinInt64 / 2
+	End       Time = math.MaxInt64 / 2
+)

@@ -117,9 +117,9 @@ func (w words) entryDetails(e Entry) []line {
 func (w words) causeLine(c model.Cause) line {
 	at := w.format(c.Time, time.TimeOnly)
 	if c.Basis == model.ByTime {
-		return line{toned(strong, "after"), plain(", at " + at + ", " + c.Summary)}
+		return line{toned(strong, "after"), plain(", at " + at + ", " + c.Summary.In(w.zone))}
 	}
-	return line{toned(strong, "because"), plain(" at " + at + " " + c.Summary)}
+	return line{toned(strong, "because"), plain(" at " + at + " " + c.Summary.In(w.zone))}
 }
 
 func (w words) acknowledgementLine(a model.Acknowledgement) line {

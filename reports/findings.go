@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
@@ -36,19 +35,6 @@ func standing(f model.Finding, since model.Time) string {
 	return standingNew
 }
 
-var utcMinute = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d UTC`)
-
-// inZone puts the times of a finding's message, which is data and so in UTC, in the zone of those around it.
-func (w words) inZone(message string) string {
-	const layout = "2006-01-02 15:04 MST"
-	return utcMinute.ReplaceAllStringFunc(message, func(text string) string {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t.In(w.zone).Format(layout)
-		}
-		return text
-	})
-}
-
 // findingItem shows a finding. A brief view says what to do only where it is urgent; `explain` has the rest.
 func (w words) findingItem(f model.Finding, state string) item {
 	resource := f.Resource
@@ -67,7 +53,7 @@ func (w words) findingItem(f model.Finding, state string) item {
 			toned(badge, string(f.Severity)), plain(" "), toned(strong, f.Rule), plain(" on " + w.place(resource, f.Cluster)),
 			plain(" "), w.findingLink(toned(dim, shortID(f.ID)), f.ID), toned(dim, " ("+state+")"),
 		},
-		Body: []line{{plain(w.inZone(f.Message))}},
+		Body: []line{{plain(f.Message.In(w.zone))}},
 	}
 	if f.Acknowledgement != nil {
 		it.Body = append(it.Body, w.acknowledgementLine(*f.Acknowledgement))
@@ -109,19 +95,9 @@ func (w words) findingItems(findings []model.Finding, since model.Time) []item {
 	})
 }
 
-// incidental matches what differs between two tellings of one finding: times, durations and counts of repeats.
-var incidental = regexp.MustCompile(
-	`\d{4}-\d\d-\d\d( \d\d:\d\d)?|\b[\d,]+ (second|minute|hour|day|time|write|no-op|candidate write)s?\b`)
-
 // sameFindingKey is equal for findings that say the same of the same path, but for their times and their clusters.
 func sameFindingKey(f model.Finding) string {
-	message := incidental.ReplaceAllString(strings.ToLower(f.Message), "")
-	if f.Cluster != "" {
-		own := []string{arm.Name(f.Cluster), strings.ToLower(arm.Name(arm.Root(f.Resource)))}
-		message = strings.Join(lists.Filter(strings.FieldsFunc(message, isSeparator), func(word string) bool {
-			return word != own[0] && word != own[1]
-		}), " ")
-	}
+	message := strings.ToLower(strings.Join(lists.Map(f.Message, func(p model.Part) string { return essence(p, f) }), ""))
 	parts := []string{f.Rule, string(f.Severity), string(f.Status), arm.Type(f.Resource), strings.ToLower(string(f.Path)), message}
 	if arm.Type(arm.Root(f.Resource)) != arm.TypeCluster {
 		// A node group's resources differ from cluster to cluster only in a number: aks-spot-31415926-vmss.
@@ -133,9 +109,21 @@ func sameFindingKey(f model.Finding) string {
 	return strings.Join(parts, "\x00")
 }
 
-var nodeGroupNumber = regexp.MustCompile(`-\d{8}-`)
+// essence returns what is left of a part of a finding's message without when, how often and on which cluster.
+func essence(p model.Part, f model.Finding) string {
+	root := arm.Root(p.Resource)
+	switch {
+	case p.Kind == model.PartTime || p.Kind == model.PartAmount:
+		return ""
+	case p.Actor.Kind == model.ActorCluster:
+		return "its identity"
+	case root != "" && (strings.EqualFold(root, f.Cluster) || strings.EqualFold(root, arm.Root(f.Resource))):
+		return arm.Type(root) + p.Resource[len(root):]
+	}
+	return model.Message{p}.String()
+}
 
-func isSeparator(r rune) bool { return strings.ContainsRune(" /,.:;()", r) }
+var nodeGroupNumber = regexp.MustCompile(`-\d{8}-`)
 
 func (f Findings) layOut(w words) *document {
 	w = f.words(w)

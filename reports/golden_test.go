@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"aksdrift/diffing"
+	"aksdrift/internal/arm"
 	"aksdrift/model"
 	"aksdrift/reports"
 )
@@ -48,10 +49,11 @@ func changed(id string, at int, cluster string, by model.Actor, changes ...model
 	return reports.Entry{Review: reports.Unreviewed, Entry: model.Entry{
 		ID: strings.Repeat(id, 16)[:16], Kind: model.KindWrite, Time: hour(at), End: hour(at), Resource: cluster, Cluster: cluster,
 		Operation: "Microsoft.ContainerService/managedClusters/write", Verdict: model.Changed, Actor: by, Changes: changes,
+		Marks: model.Marks{Causes: []model.Cause{}},
 	}}
 }
 
-func finding(id, rule string, severity model.Severity, cluster string, at int, message string) model.Finding {
+func finding(id, rule string, severity model.Severity, cluster string, at int, message model.Message) model.Finding {
 	return model.Finding{
 		ID: strings.Repeat(id, 16), Rule: rule, Severity: severity, Status: model.Open, Cluster: cluster, Resource: cluster,
 		FirstSeen: hour(at), LastSeen: hour(at), Count: 1, Message: message,
@@ -59,12 +61,17 @@ func finding(id, rule string, severity model.Severity, cluster string, at int, m
 	}
 }
 
+func expanderWent(cluster, from, to string) model.Message {
+	return model.Say("On %s the expander went from %s to %s.", model.Naming(cluster, arm.Describe(cluster)), from, to)
+}
+
 func week() reports.Report {
 	const label = "properties.agentPoolProfiles[spot].nodeLabels.priority"
-	lost := finding("a", "system-label-lost", model.Critical, shop, -30, "Node pool shop/spot lost a label (2026-03-14 18:00 UTC).")
+	lost := finding("a", "system-label-lost", model.Critical, shop, -30,
+		model.Say("Node pool shop/spot lost a label (%s).", hour(-30)))
 	lost.Path, lost.Command = label, "az aks nodepool update --name spot --labels priority=spot"
 	signed := finding("d", "api-server-access-changed", model.Warning,
-		books, 9, "The allow list of cluster books gained 192.0.2.0/24.")
+		books, 9, model.Say("The allow list of cluster books gained 192.0.2.0/24."))
 	signed.Acknowledgement = &model.Acknowledgement{ID: signed.ID, By: "lee", Time: hour(30), Reason: "CHG-1234"}
 
 	told := changed("1", 1, shop, ann, change(label, `"spot"`, ""), change("tags.team", "", `"search"`))
@@ -76,7 +83,7 @@ func week() reports.Report {
 	}
 	newObject.Review = reports.Approved
 	newObject.Causes = []model.Cause{{Kind: model.CauseDeployment,
-		Basis: model.ByCorrelation, Time: hour(2), Summary: "deployment release-7 ran"}}
+		Basis: model.ByCorrelation, Time: hour(2), Summary: model.Say("deployment release-7 ran")}}
 	scaled := changed("3", 3, shop, pipeline, change("properties.agentPoolProfiles[spot].count", "1", "2"))
 	scaled.Routine, scaled.RoutineKind, scaled.Review, scaled.Changes[0].Routine = true, "autoscaling", "", true
 	failed := changed("4", 4, books, pipeline)
@@ -95,9 +102,9 @@ func week() reports.Report {
 		Previous: &reports.Summary{Writes: 35, Changed: 3},
 		Findings: []model.Finding{
 			lost,
-			finding("b", "expander-changed", model.Warning, shop, 6, "On cluster shop the expander went from priority to random."),
-			finding("c", "expander-changed", model.Warning, books, 7, "On cluster books the expander went from priority to random."),
-			finding("e", "expander-changed", model.Warning, books, 8, "On cluster books the expander went from random to least-waste."),
+			finding("b", "expander-changed", model.Warning, shop, 6, expanderWent(shop, "priority", "random")),
+			finding("c", "expander-changed", model.Warning, books, 7, expanderWent(books, "priority", "random")),
+			finding("e", "expander-changed", model.Warning, books, 8, expanderWent(books, "random", "least-waste")),
 			signed,
 		},
 		Entries: []reports.Entry{

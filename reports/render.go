@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"aksdrift/model"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -75,7 +77,7 @@ func Write(w io.Writer, view View, options Options) error {
 func writeJSONLines(w io.Writer, entries []Entry) error {
 	encoder := jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true))
 	for _, e := range entries {
-		if err := json.MarshalEncode(encoder, e, json.Deterministic(true)); err != nil {
+		if err := json.MarshalEncode(encoder, e, jsonOptions); err != nil {
 			return err
 		}
 	}
@@ -84,7 +86,7 @@ func writeJSONLines(w io.Writer, entries []Entry) error {
 
 // WriteJSON writes any value as the commands do: indented, with [] for an empty list.
 func WriteJSON(w io.Writer, value any) error {
-	err := json.MarshalWrite(w, value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	err := json.MarshalWrite(w, value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsonOptions)
 	if err != nil {
 		return err
 	}
@@ -102,3 +104,9 @@ func (m Note) layOut(words) *document {
 	}
 	return d
 }
+
+// jsonOptions draw each message as a sentence, in UTC.
+var jsonOptions = json.JoinOptions(json.Deterministic(true), json.WithMarshalers(
+	json.MarshalToFunc(func(encoder *jsontext.Encoder, m model.Message) error {
+		return encoder.WriteToken(jsontext.String(m.String()))
+	})))

@@ -51,17 +51,9 @@ type Freshness struct {
 	Until model.Time `json:"until"`
 }
 
-// Entry is an entry with what analysis and the user's review have added.
+// Entry is an entry with what the user's review has added.
 type Entry struct {
 	model.Entry
-	// Routine marks an entry that is churn and nothing else, and RoutineKind says which churn.
-	Routine     bool   `json:"routine,omitzero"`
-	RoutineKind string `json:"routineKind,omitempty"`
-	// CausedBy is the write on the cluster that led to this one in its node group. Inferred tells that only their
-	// times say so.
-	CausedBy string        `json:"causedBy,omitempty"`
-	Inferred bool          `json:"causeInferred,omitzero"`
-	Causes   []model.Cause `json:"causes"`
 	// Findings are those that cite the entry.
 	Findings []FindingMark `json:"findings,omitempty"`
 	// Review is set for a change that is not routine.

@@ -10,17 +10,13 @@ const acknowledgementColumns = "series, from_time, through_time, resource, revie
 
 // Acknowledgements returns them all. One of an entry has the ID that the entry has now.
 func (s *Store) Acknowledgements(ctx context.Context) (all []model.Acknowledgement, err error) {
-	err = s.read(ctx, func(q *session) { all = q.currentAcknowledgements() })
+	err = s.read(ctx, func(q *session) { all = q.acknowledgements(currentID) })
 	return all, err
 }
 
 // currentID is the ID that the entry of an acknowledgement a has now.
 const currentID = `coalesce((SELECT entry_id FROM former_ids f WHERE f.id = a.id
 	AND NOT EXISTS (SELECT 1 FROM entries WHERE id = a.id)), a.id)`
-
-func (q *session) currentAcknowledgements() []model.Acknowledgement {
-	return q.acknowledgements(currentID)
-}
 
 func (q *session) acknowledgements(id string) []model.Acknowledgement {
 	var all []model.Acknowledgement
@@ -54,7 +50,7 @@ func (s *Store) RemoveAcknowledgements(ctx context.Context, all []model.Acknowle
 
 // markAcknowledged has the findings folded again that an acknowledgement may end.
 func (q *session) markAcknowledged(a model.Acknowledgement) {
-	q.markForAnalysis(End, historyID(model.HistoryOf(a.Resource)))
+	q.markForAnalysis(model.End, historyID(model.HistoryOf(a.Resource)))
 	q.exec(`UPDATE analyses SET revision = revision + 1, dirty_from = coalesce(dirty_from, $2)
-		WHERE id IN (SELECT analysis_id FROM findings WHERE id = $1)`, clip(model.ValidText(a.ID)), int64(End))
+		WHERE id IN (SELECT analysis_id FROM findings WHERE id = $1)`, clip(model.ValidText(a.ID)), int64(model.End))
 }

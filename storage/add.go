@@ -4,17 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"aksdrift/internal/arm"
 	"aksdrift/model"
-)
-
-// Beginning and End lie before and after all evidence.
-const (
-	Beginning model.Time = math.MinInt64 / 2
-	End       model.Time = math.MaxInt64 / 2
 )
 
 // Add stores a batch and its coverage, and marks its histories for judging, all or nothing. Evidence that is
@@ -33,8 +26,8 @@ func (s *Store) Add(ctx context.Context, batch model.Batch) (sealed int, err err
 		for _, seal := range batch.Pruned {
 			// A seal stays under its own key, even where its resource has since become part of another's history.
 			key := strings.ToLower(seal.History)
-			m := cmp.Or(a.marks[historyID(key)], &mark{key: key, resource: seal.History, analyseFrom: End})
-			m.from = Beginning
+			m := cmp.Or(a.marks[historyID(key)], &mark{key: key, resource: seal.History, analyseFrom: model.End})
+			m.from = model.Beginning
 			a.marks[historyID(key)] = m
 		}
 		a.markHistories()
@@ -93,7 +86,7 @@ func (a *adder) admit(resource string, at model.Time) (history int64, ok bool) {
 		if len(resource) >= len(key) && strings.EqualFold(resource[:len(key)], key) {
 			spelled = resource[:len(key)]
 		}
-		a.marks[history] = &mark{key, spelled, at, End}
+		a.marks[history] = &mark{key, spelled, at, model.End}
 	}
 	a.marks[history].from = min(a.marks[history].from, at)
 	return history, true
@@ -117,7 +110,7 @@ func (a *adder) markHistories() {
 	}
 	a.q.insert(rows)
 	for id, m := range a.marks {
-		if m.analyseFrom != End {
+		if m.analyseFrom != model.End {
 			a.q.markForAnalysis(m.analyseFrom, id)
 		}
 	}

@@ -1,12 +1,13 @@
 package storage
 
 import (
-	"encoding/json"
 	"fmt"
 	"sync"
 
 	"aksdrift/diffing"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -47,8 +48,12 @@ func (q *session) unpack(name string, data []byte) []byte {
 	return plain
 }
 
+// storedJSON gives one value the same bytes in every release, since rows are told apart by their digests.
+var storedJSON = json.JoinOptions(json.Deterministic(true), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true),
+	jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
 func (q *session) encode(value any) []byte {
-	data, err := json.Marshal(value)
+	data, err := json.Marshal(value, storedJSON)
 	q.check(err)
 	return data
 }
@@ -62,6 +67,6 @@ func (q *session) decodeValue(data []byte, value *diffing.Value) {
 // decode leaves the value as it is where there is no data.
 func (q *session) decode(data []byte, value any) {
 	if len(data) > 0 {
-		q.check(json.Unmarshal(data, value))
+		q.check(json.Unmarshal(data, value, storedJSON))
 	}
 }

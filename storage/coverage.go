@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
@@ -72,57 +71,32 @@ func (s *Store) Coverage(ctx context.Context) (all []model.Coverage, err error) 
 	return all, err
 }
 
-// applyRecordCoverage gives a write with no body the reason no-change-recorded where change records cover its time,
-// and pending where they are about to.
-func (q *session) applyRecordCoverage(entries []AnnotatedEntry) {
-	waiting := map[string][]*AnnotatedEntry{}
-	for i := range entries {
-		if e := &entries[i]; e.Kind == model.KindWrite && e.Reason == model.ReasonNoBody {
-			waiting[e.History] = append(waiting[e.History], e)
-		}
-	}
-	if len(waiting) == 0 {
-		return
-	}
+// RecordCoverage returns the coverage of change records that may bear on some histories.
+func (s *Store) RecordCoverage(ctx context.Context, histories []string) (all []model.Coverage, err error) {
 	where := &condition{}
-	where.and("resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (%s))", where.histories(lists.SortedKeys(waiting)))
-	byResource := map[string][]model.Coverage{}
-	for _, c := range q.coverage("WHERE "+where.String(), where.args...) {
-		if c.Feed.GivesRecords() {
-			byResource[c.Resource] = append(byResource[c.Resource], c)
+	where.and("resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (%s))", where.histories(histories))
+	err = s.read(ctx, func(q *session) {
+		all = nil
+		for _, c := range q.coverage("WHERE "+where.String(), where.args...) {
+			if c.Feed == model.FeedFileChanges && c.Resource == "" {
+				all = append(all, q.format1FileCoverage(c, histories)...)
+			} else if c.Feed.GivesRecords() {
+				all = append(all, c)
+			}
 		}
-	}
-	for key, writes := range waiting {
-		covering := lists.Filter(byResource[""], func(c model.Coverage) bool { return q.covers(c, key) })
-		covering = append(covering, byResource[key]...)
-		for _, e := range writes {
-			e.Reason = reasonUnder(covering, e.Entry)
-		}
-	}
+	})
+	return all, err
 }
 
-// covers reports whether the change records of a whole scope include those of a history.
-func (q *session) covers(c model.Coverage, key string) bool {
-	inScope := c.Scope == arm.Subscription(key) && (c.Filter == "" || c.Filter == arm.Name(arm.Group(key)))
-	if !inScope || !c.CoversTypes(arm.Type(key)) {
-		return false
-	}
-	// A file may hold the records of one cluster alone, and format 1 did not note which.
-	return c.Feed == model.FeedChanges ||
-		q.one("SELECT 1 FROM record_blocks WHERE history_id = $1 AND start_time >= $2 AND start_time <= $3 LIMIT 1",
-			list(historyID(key), int64(blockStart(c.From)), int64(c.To)), new(int))
-}
-
-func reasonUnder(covering []model.Coverage, e model.Entry) string {
-	reason := e.Reason
-	for _, c := range covering {
-		switch {
-		case e.Time < c.From:
-		case e.End <= c.To:
-			return model.ReasonNoChange
-		case c.Feed == model.FeedChanges && e.End <= c.To.Add(model.Lag):
-			reason = model.ReasonPending
+// format1FileCoverage adds what format 1 did not note of a file: the resources that it had records of.
+func (q *session) format1FileCoverage(file model.Coverage, histories []string) []model.Coverage {
+	var all []model.Coverage
+	for _, key := range lists.Filter(histories, file.Includes) {
+		if q.one("SELECT 1 FROM record_blocks WHERE history_id = $1 AND start_time >= $2 AND start_time <= $3 LIMIT 1",
+			list(historyID(key), int64(blockStart(file.From)), int64(file.To)), new(int)) {
+			file.Resource = key
+			all = append(all, file)
 		}
 	}
-	return reason
+	return all
 }

@@ -3,44 +3,38 @@ package storage
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	"aksdrift/audit/analysis"
-	"aksdrift/audit/analysis/findings"
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
-// AnnotatedEntry is an entry with what the analysis made of it.
-type AnnotatedEntry struct {
-	model.Entry
-	Annotation analysis.Annotation
-	// History is the key of its history.
-	History string
-
-	stored storedMarks
-}
-
-// Entries returns entries in time order, with actors named by all that is known. Cluster and Pool are left to the
-// caller, who has them from Histories. Entries share their lists of reasons, which must not be altered.
-func (s *Store) Entries(ctx context.Context, sel Selection) ([]model.Entry, error) {
-	entries, err := s.AnnotatedEntries(ctx, sel)
-	return bare(entries), err
-}
-
-// AnnotatedEntries is Entries with each one's annotation.
-func (s *Store) AnnotatedEntries(ctx context.Context, sel Selection) (entries []AnnotatedEntry, err error) {
+// Entries returns entries in time order, with their marks, and with actors named by all that is known. Cluster and Pool are
+// left to the caller, who has them from Histories. Entries share their lists of reasons, which must not be altered.
+func (s *Store) Entries(ctx context.Context, sel Selection) (entries []model.Entry, err error) {
 	err = s.read(ctx, func(q *session) { entries = q.entries(sel.where()) })
 	return entries, err
 }
 
-func bare(entries []AnnotatedEntry) []model.Entry {
-	if len(entries) == 0 {
-		return nil
-	}
-	return lists.Map(entries, func(e AnnotatedEntry) model.Entry { return e.Entry })
+// Repeats returns the no-ops of a selection, and its entries with a part in a loop, but for those marked Keep. They come
+// without their changes and causes.
+func (s *Store) Repeats(ctx context.Context, sel Selection) (entries []model.Entry, err error) {
+	where := sel.where()
+	where.and("e.keep = 0 AND (e.loop_part <> 0 OR e.verdict = 'no-op')")
+	err = s.read(ctx, func(q *session) { entries = q.entriesWithoutChanges(where) })
+	return entries, err
+}
+
+// LastEntryTime returns that of some histories, or Beginning where they have no entry.
+func (s *Store) LastEntryTime(ctx context.Context, histories []string) (last model.Time, err error) {
+	c := &condition{}
+	query := fmt.Sprintf(`SELECT coalesce(max((SELECT max(time) FROM entries WHERE history_id = h.id)), %s)
+		FROM histories h WHERE h.id IN (%s)`, c.time(model.Beginning), c.histories(histories))
+	err = s.read(ctx, func(q *session) { q.one(query, c.args, &last) })
+	return last, err
 }
 
 // Span returns the times of the first and the last entry, and false where there is none.
@@ -52,12 +46,12 @@ func (s *Store) Span(ctx context.Context) (span model.Interval, found bool, err 
 	return span, found, err
 }
 
-func (q *session) entries(where *condition) []AnnotatedEntry {
+func (q *session) entries(where *condition) []model.Entry {
 	entries := q.entriesWithoutChanges(where)
 	if len(entries) == 0 {
 		return nil
 	}
-	byID := make(map[string]*AnnotatedEntry, len(entries))
+	byID := make(map[string]*model.Entry, len(entries))
 	for i := range entries {
 		byID[entries[i].ID] = &entries[i]
 	}
@@ -67,27 +61,26 @@ func (q *session) entries(where *condition) []AnnotatedEntry {
 }
 
 // entriesWithoutChanges leaves out their causes too.
-func (q *session) entriesWithoutChanges(where *condition) []AnnotatedEntry {
+func (q *session) entriesWithoutChanges(where *condition) []model.Entry {
 	type references struct{ history, resource, operation, actor, suppressed, unknown int64 }
-	var entries []AnnotatedEntry
+	var entries []model.Entry
 	var all []references
-	var e AnnotatedEntry
+	var e model.Entry
 	var r references
-	var time, end, inferred, notable, keep, loop int64
+	var m markRow
+	var time, end int64
 	var kind, verdict, candidates string
 	var lastState []byte
 	into := list(&r.history, &time, &e.ID, &end, &r.resource, &r.operation, &r.actor, &r.suppressed, &r.unknown, &kind, &verdict,
 		&e.Reason, &e.APIVersion, &e.Correlation, &e.Error, &e.Message, &candidates, &e.CallerAddress, &e.Detail, &lastState,
-		&e.stored.coveredReason, &e.stored.routine, &e.stored.causedBy, &inferred, &notable, &keep, &loop)
+		&m.coveredReason, &m.routine, &m.causedBy, &m.inferred, &m.notable, &m.keep, &m.loop)
 	q.each("SELECT "+entryColumns+", "+markColumns+" FROM entries e WHERE "+where.String(), where.args, into, func() {
 		e.Time, e.End = model.Time(time), model.Time(end)
 		e.Kind, e.Verdict = model.Kind(kind), model.Verdict(verdict)
 		e.LastState = diffing.Value{}
 		q.decodeValue(q.unpack(codec, lastState), &e.LastState)
 		e.Candidates = strings.Fields(candidates)
-		e.stored.inferred, e.stored.notable, e.stored.keep = inferred == 1, notable == 1, keep == 1
-		e.stored.loop = findings.LoopPart(loop)
-		e.Annotation = e.stored.annotation()
+		m.mark(&e)
 		q.want(r.resource, r.operation, r.suppressed, r.unknown)
 		entries = append(entries, e)
 		all = append(all, r)
@@ -105,23 +98,19 @@ func (q *session) entriesWithoutChanges(where *condition) []AnnotatedEntry {
 		e.Suppressed, e.Unknown = slices.Clip(reasons(r.suppressed)), slices.Clip(reasons(r.unknown))
 		e.Changes = []model.Change{}
 	}
-	q.applyRecordCoverage(entries)
 	return inTimeOrder(entries)
 }
 
 // inTimeOrder sorts pointers, since entries are large.
-func inTimeOrder(entries []AnnotatedEntry) []AnnotatedEntry {
-	order := make([]*AnnotatedEntry, len(entries))
+func inTimeOrder(entries []model.Entry) []model.Entry {
+	order := make([]*model.Entry, len(entries))
 	for i := range entries {
 		order[i] = &entries[i]
 	}
-	slices.SortFunc(order, func(a, b *AnnotatedEntry) int {
-		if a.Time != b.Time {
-			return cmp.Compare(a.Time, b.Time)
-		}
-		return model.CompareEntries(a.Entry, b.Entry)
+	slices.SortFunc(order, func(a, b *model.Entry) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.ID, b.ID))
 	})
-	return lists.Map(order, func(e *AnnotatedEntry) AnnotatedEntry { return *e })
+	return lists.Map(order, func(e *model.Entry) model.Entry { return *e })
 }
 
 func (q *session) historyKeys(ids []int64) map[int64]string {
@@ -144,7 +133,7 @@ func selectOfEntries(table, columns string, where *condition) string {
 		" c WHERE c.history_id = e.history_id AND c.time = e.time AND c.entry_id = e.id AND " + where.String() + ") chosen"
 }
 
-func (q *session) addChanges(entries map[string]*AnnotatedEntry, where *condition) {
+func (q *session) addChanges(entries map[string]*model.Entry, where *condition) {
 	var id, path, service string
 	var before, after []byte
 	var position, lastSeen, shared, routine int64
@@ -155,24 +144,17 @@ func (q *session) addChanges(entries map[string]*AnnotatedEntry, where *conditio
 			q.decodeValue(before, &c.Before)
 			q.decodeValue(after, &c.After)
 			e := entries[id]
+			c.Routine, c.Service = e.Routine || routine == 1, service
 			e.Changes = placed(e.Changes, int(position), c)
-			if routine == 1 || service != "" {
-				if e.Annotation.Changes == nil {
-					e.Annotation.Changes = map[diffing.Path]analysis.ChangeMark{}
-				}
-				e.Annotation.Changes[c.Path] = analysis.ChangeMark{Routine: routine == 1, Service: service}
-			}
 		})
 }
 
-func (q *session) addCauses(entries map[string]*AnnotatedEntry, where *condition) {
+func (q *session) addCauses(entries map[string]*model.Entry, where *condition) {
 	var id string
 	var position int
 	var data []byte
 	q.each(selectOfEntries("causes", "entry_id, position, data", where), where.args, list(&id, &position, &data), func() {
-		var cause model.Cause
-		q.decode(data, &cause)
-		entries[id].Annotation.Causes = placed(entries[id].Annotation.Causes, position, cause)
+		entries[id].Causes = placed(entries[id].Causes, position, q.decodeCause(data))
 	})
 }
 
@@ -206,8 +188,8 @@ func (q *session) actors() map[int64]model.Actor {
 	var owner string
 	q.each("SELECT id, actor, app_id, name, kind, owner FROM known_actors",
 		nil, list(&id, &a.ID, &a.AppID, &a.Name, &a.Kind, &owner), func() {
-			if owner != "" && a.Name == "application "+a.ID {
-				a.Name = model.IdentityName(owner)
+			if owner != "" {
+				a = a.AsIdentityOf(owner)
 			}
 			q.knownActors[id] = a
 		})

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"strings"
 
 	"aksdrift/diffing"
 	"aksdrift/model"
@@ -64,4 +65,20 @@ func (q *session) events(args []any) []model.Event {
 		events[i].Resource, events[i].Operation, events[i].Caller = q.texts[r.resource], q.texts[r.operation], caller(r.caller)
 	}
 	return events
+}
+
+// Request returns a write's request, or nil where the log has none.
+func (s *Store) Request(ctx context.Context, e model.Entry) (request *diffing.Request, err error) {
+	err = s.read(ctx, func(q *session) {
+		for _, row := range q.events(list(historyID(model.HistoryOf(e.Resource)), int64(e.Time), int64(e.End))) {
+			if row.Request == nil || row.Correlation != e.Correlation || !strings.EqualFold(row.Resource, e.Resource) {
+				continue
+			}
+			if packed, stored := q.packedBodies([]bodyKey{row.Request.Key})[row.Request.Key]; stored {
+				request = q.unpackBody(row.Request.Key, packed).Request(e.Resource)
+				return
+			}
+		}
+	})
+	return request, err
 }

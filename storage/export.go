@@ -28,10 +28,10 @@ func (s *Store) Export(ctx context.Context, emit func(model.Batch) error) error 
 		var id int64
 		q.each("SELECT id FROM histories ORDER BY key", nil, list(&id), func() { ids = append(ids, id) })
 		for _, id := range ids {
-			args := list(id, int64(Beginning), int64(End))
+			args := list(id, int64(model.Beginning), int64(model.End))
 			send(model.Batch{Pruned: q.prunedPast("history_id = $1", id), Events: q.events(args),
-				Records: q.records(id, model.Interval{From: Beginning, To: End})})
-			send(model.Batch{Signals: q.signals([]int64{id}, Beginning)})
+				Records: q.records(id, model.Interval{From: model.Beginning, To: model.End})})
+			send(model.Batch{Signals: q.signals([]int64{id}, model.Beginning)})
 		}
 		for rows := range slices.Chunk(q.snapshotRows("snapshots s"), 100) {
 			send(model.Batch{Snapshots: q.snapshots(rows, func(l listing) listing { return l })})

@@ -6,94 +6,95 @@ import (
 	"fmt"
 	"slices"
 
-	"aksdrift/audit/analysis"
-	"aksdrift/audit/analysis/findings"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
-// Finding is a finding with hits that it was folded from, oldest first.
-type Finding struct {
-	model.Finding
-	Hits []findings.Hit
-}
-
 // Findings returns those of some analyses that were seen or resolved in a period, and those about a state that are open.
-// A loop that has run for a year has hundreds of hits, so each finding comes only with those of the period, its first, its last
-// and the one that its message tells of. With ignoring, one that cites changes has them all, since ignore rules may reword it.
-func (s *Store) Findings(ctx context.Context, analyses []string, period model.Interval, ignoring bool) ([]Finding, error) {
-	least := usedAlways
+// A loop that has run for a year has hundreds of hits, so each finding comes only with those of the period. With ignoring,
+// one that cites changes has them all, since ignore rules may reword it.
+func (s *Store) Findings(ctx context.Context, analyses []string, period model.Interval, ignoring bool) ([]model.Finding, error) {
+	wantedHits := fmt.Sprintf("h.last_time >= %d AND h.first_time <= %d", period.From, period.To)
 	if ignoring {
-		least = usedByIgnoreRules
+		wantedHits += " OR f.cites_changes = 1"
 	}
-	wanted := fmt.Sprintf("used >= %d OR last_time >= %d AND first_time <= %d", least, period.From, period.To)
 	where := &condition{}
-	where.and("analysis_id IN (%s)", where.histories(analyses))
+	where.and("f.analysis_id IN (%s)", where.histories(analyses))
 	where.and("standing = 1 OR first_seen <= %[2]d AND (last_seen >= %[1]d OR resolved_at >= %[1]d)", period.From, period.To)
-	var all []Finding
-	err := s.read(ctx, func(q *session) { all = q.findings(where, wanted) })
-	return all, err
+	return s.findings(ctx, where, wantedHits)
 }
 
-// FindingsByID returns the findings whose IDs begin so.
-func (s *Store) FindingsByID(ctx context.Context, prefix string) (all []Finding, err error) {
+// FindingsByID returns the findings whose IDs begin so, with all their hits.
+func (s *Store) FindingsByID(ctx context.Context, prefix string) ([]model.Finding, error) {
 	where := &condition{}
-	where.and("id >= %s AND id < %s", where.text(prefix), where.text(prefix+"~"))
-	err = s.read(ctx, func(q *session) { all = q.findings(where, "1 = 1") })
-	return all, err
+	where.and("f.id >= %s AND f.id < %s", where.text(prefix), where.text(prefix+"~"))
+	return s.findings(ctx, where, "1 = 1")
 }
 
-// CitedEntries returns the IDs of the entries that findings cite.
-func (s *Store) CitedEntries(ctx context.Context) (map[string]bool, error) {
-	cited := map[string]bool{}
-	err := s.read(ctx, func(q *session) {
-		for _, hit := range q.hits("1 = 1") {
-			for _, c := range hit.Citations {
-				cited[c.Entry] = true
-			}
-		}
-	})
-	return cited, err
-}
-
-// findings gives one on a resource that several clusters share once.
-func (q *session) findings(where *condition, wantedHits string) []Finding {
+// findings takes conditions on findings f and hits h. It gives one on a resource that several clusters share once.
+func (s *Store) findings(ctx context.Context, where *condition, wantedHits string) (all []model.Finding, err error) {
 	type key struct {
 		analysis int64
 		finding  string
 	}
-	var k key
-	var data []byte
-	hits := map[key][]findings.Hit{}
-	q.each("SELECT analysis_id, finding_id, data FROM hits WHERE ("+wantedHits+") AND (analysis_id, finding_id) IN "+
-		"(SELECT analysis_id, id FROM findings WHERE "+
-		where.String()+")", where.args, list(&k.analysis, &k.finding, &data), func() {
-		hits[k] = append(hits[k], q.unpackHit(data))
+	err = s.read(ctx, func(q *session) {
+		var k key
+		var data []byte
+		hits := map[key][]model.Hit{}
+		q.each("SELECT f.analysis_id, f.id, h.data FROM findings f JOIN hits h ON h.finding_id = f.id AND "+
+			"h.analysis_id = f.analysis_id WHERE ("+wantedHits+") AND "+where.String()+" ORDER BY h.last_time, h.digest",
+			where.args, list(&k.analysis, &k.finding, &data), func() { hits[k] = append(hits[k], q.unpackHit(data)) })
+		all = nil
+		q.each("SELECT analysis_id, id, data FROM findings f WHERE "+where.String(), where.args,
+			list(&k.analysis, &k.finding, &data), func() {
+				f := q.decodeFinding(data)
+				f.Hits = hits[k]
+				all = append(all, f)
+			})
 	})
-	var all []Finding
-	q.each("SELECT analysis_id, id, data FROM findings WHERE "+where.String(),
-		where.args, list(&k.analysis, &k.finding, &data), func() {
-			f := Finding{Hits: sortedHits(hits[k])}
-			q.decode(data, &f.Finding)
-			all = append(all, f)
-		})
-	slices.SortFunc(all, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Cluster, b.Cluster)) })
-	return slices.CompactFunc(all, func(a, b Finding) bool { return a.ID == b.ID })
+	slices.SortFunc(all, func(a, b model.Finding) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Cluster, b.Cluster))
+	})
+	return slices.CompactFunc(all, func(a, b model.Finding) bool { return a.ID == b.ID }), err
 }
 
-func (q *session) replaceFindings(analysisID int64, result analysis.Result) {
+// Hits returns those of all findings of some analyses.
+func (s *Store) Hits(ctx context.Context, analyses []string) (hits []model.Hit, err error) {
+	where := &condition{}
+	where.and("analysis_id IN (%s)", where.histories(analyses))
+	err = s.read(ctx, func(q *session) {
+		hits = nil
+		var data []byte
+		q.each("SELECT data FROM hits WHERE "+where.String()+" ORDER BY digest", where.args, list(&data), func() {
+			hits = append(hits, q.unpackHit(data))
+		})
+	})
+	return hits, err
+}
+
+func (q *session) unpackHit(data []byte) (hit model.Hit) {
+	q.decode(q.unpack(codec, data), &hit)
+	return hit
+}
+
+func (q *session) replaceFindings(analysisID int64, all []model.Finding) {
+	var findings, hits [][]any
+	for _, f := range all {
+		findings = append(findings, list(f.ID, int64(f.FirstSeen), int64(f.LastSeen), int64(f.ResolvedAt),
+			flag(f.Standing()), flag(f.CitesChanges()), q.encodeFinding(f)))
+		for _, h := range f.Hits {
+			hits = append(hits, list(f.ID, int64(h.Citations[0].Time), int64(lists.Last(h.Citations).Time), q.encode(h)))
+		}
+	}
+	q.replaceRows(analysisID, "findings", "id, first_seen, last_seen, resolved_at, standing, cites_changes, data", findings)
+	q.replaceRows(analysisID, "hits", "finding_id, first_time, last_time, data", hits)
+}
+
+// replaceRows replaces an analysis's rows in a table, and leaves alone the ones that are as stored.
+// It packs the values that are bytes.
+func (q *session) replaceRows(analysisID int64, name, columns string, rows [][]any) {
 	where := &condition{}
 	where.and("analysis_id = %s", where.number(analysisID))
-	q.replaceRows(analysisID, where, "findings", "id, first_seen, last_seen, resolved_at, standing, data",
-		lists.Map(result.Findings, func(f model.Finding) []any {
-			standing := flag(f.Lasting && f.Status == model.Open)
-			return list(f.ID, int64(f.FirstSeen), int64(f.LastSeen), int64(f.ResolvedAt), standing, string(q.encode(f)))
-		}))
-}
-
-// replaceRows replaces some of an analysis's rows in a table, and leaves alone the ones that are as stored.
-// It packs the values that are bytes.
-func (q *session) replaceRows(analysisID int64, where *condition, name, columns string, rows [][]any) {
 	wanted := map[int64]bool{}
 	var digest int64
 	q.each("SELECT digest FROM "+name+" WHERE "+where.String(), where.args, list(&digest), func() { wanted[digest] = false })

@@ -1,62 +1,8 @@
 package storage
 
 import (
-	"slices"
-	"strings"
-	"time"
-
 	"aksdrift/model"
 )
-
-// keepFormerIDs points the IDs of stored entries that judging no longer gives to the entries that took their place.
-func (q *session) keepFormerIDs(vanished []string, entries []model.Entry) {
-	rows := newTable("former_ids", "id, entry_id")
-	rows.conflict = "(id) DO UPDATE SET entry_id = excluded.entry_id"
-	for ids := range slices.Chunk(vanished, idsPerQuery) {
-		for _, old := range q.entries(Selection{IDs: ids}.where()) {
-			if id := successor(old.Entry, entries); id != "" {
-				rows.add(old.ID, id)
-				q.exec("UPDATE former_ids SET entry_id = $2 WHERE entry_id = $1", old.ID, id)
-			}
-		}
-	}
-	q.insert(rows)
-}
-
-// successor returns the ID of the entry that now holds a write's first row, or that tells of an observed change.
-// For example, a write was seen from 00:01, and its Started row of 23:58 comes late: it is now a write of 23:58.
-func successor(old model.Entry, entries []model.Entry) string {
-	if old.Kind != model.KindObserved {
-		for _, e := range slices.Backward(between(entries, old.Time.Add(-model.Reach), old.Time)) {
-			if e.Correlation == old.Correlation && e.Verb() == old.Verb() && strings.EqualFold(e.Resource, old.Resource) {
-				return e.ID
-			}
-		}
-		return ""
-	}
-	// A write that made the change began before it was seen, and its change record may be a little later.
-	for _, e := range slices.Backward(between(entries, old.Time.Add(-model.Reach), old.Time.Add(5*time.Minute))) {
-		if len(old.Changes) == 0 && e.Verdict == old.Verdict || slices.ContainsFunc(old.Changes, madeBy(e)) {
-			return e.ID
-		}
-	}
-	return ""
-}
-
-func madeBy(e model.Entry) func(model.Change) bool {
-	return func(old model.Change) bool {
-		return slices.ContainsFunc(e.Changes, func(c model.Change) bool { return c.Path == old.Path && c.After.Equal(old.After) })
-	}
-}
-
-// between returns the part of a list in time order from one time to another, both included.
-func between(entries []model.Entry, from, to model.Time) []model.Entry {
-	position := func(t model.Time) int {
-		i, _ := slices.BinarySearchFunc(entries, t, func(e model.Entry, t model.Time) int { return int(e.Time - t) })
-		return i
-	}
-	return entries[position(from):position(to+1)]
-}
 
 func (q *session) formerIDs() []model.FormerID {
 	var all []model.FormerID
@@ -69,6 +15,17 @@ func (q *session) addFormerIDs(ids []model.FormerID) {
 	rows := newTable("former_ids", "id, entry_id")
 	for _, f := range ids {
 		rows.add(clip(f.ID), clip(f.Entry))
+	}
+	q.insert(rows)
+}
+
+// passIDsOn points the IDs that entries have lost, and those that led to these, to the entries that took their place.
+func (q *session) passIDsOn(ids []model.FormerID) {
+	rows := newTable("former_ids", "id, entry_id")
+	rows.conflict = "(id) DO UPDATE SET entry_id = excluded.entry_id"
+	for _, f := range ids {
+		rows.add(f.ID, f.Entry)
+		q.exec("UPDATE former_ids SET entry_id = $2 WHERE entry_id = $1", f.ID, f.Entry)
 	}
 	q.insert(rows)
 }

@@ -1,146 +1,140 @@
 package storage
 
 import (
-	"cmp"
-	"encoding/binary"
+	"context"
 	"slices"
 	"strings"
 
-	"aksdrift/audit/analysis"
-	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
-const entryColumns = "history_id, time, id, end_time, resource_id, operation_id, actor_id, suppressed_id, unknown_id, " +
-	"kind, verdict, reason, api_version, correlation, error, message, candidates, caller_address, detail, last_state"
+// Update is a judgement that is ready to be saved. It holds none of the evidence, and only the entries that differ.
+type Update struct {
+	// The caller sets these. AnalyseFrom is the time from which the analysis is out of date, or End.
+	AnalyseFrom model.Time
+	FormerIDs   []model.FormerID
 
-// storedEntry identifies a row of entries, and tells by its digest whether judging again has altered it.
-type storedEntry struct {
-	time, digest int64
-	kind         model.Kind
-	verdict      model.Verdict
+	replay    Replay
+	judgement model.Judgement
+	rows      *entryRows
+	stale     []model.Entry
 }
 
-// replaceEntries makes a history's entries from a time on those given, and leaves alone the ones that are as stored.
-// It returns the time from which the analysis is out of date, or End.
-func (q *session) replaceEntries(r *Replay, from model.Time, entries []model.Entry) (changedFrom model.Time) {
-	history := historyID(r.Key)
-	stale := map[string]storedEntry{}
-	var id string
-	var old storedEntry
-	q.each("SELECT id, time, digest, kind, verdict FROM entries WHERE history_id = $1 AND time >= $2", list(history, int64(from)),
-		list(&id, &old.time, &old.digest, &old.kind, &old.verdict), func() {
-			if r.afresh {
-				old.digest = 0
+// Difference is how a judgement's entries differ from the stored ones. Each list is in time order.
+type Difference struct {
+	// Fresh are new or altered.
+	Fresh []model.Entry
+	// Stale are the stored ones that are altered or gone, with only their ID, time, kind and verdict.
+	Stale []model.Entry
+	// Gone are those whose ID no entry has any more, whole.
+	Gone []model.Entry
+}
+
+// Compare prepares the saving of what a replay to the end has judged.
+func (s *Store) Compare(ctx context.Context, r *Replay, j model.Judgement) (u *Update, d Difference, err error) {
+	u = &Update{replay: *r, judgement: j}
+	u.replay.Evidence, u.replay.Kept, u.judgement.Entries = model.Evidence{Key: r.Key}, nil, nil
+	from := model.Beginning
+	if !r.Whole {
+		from = r.From
+		if j.Checkpoint == nil {
+			u.judgement.Checkpoint, u.judgement.CheckpointTime = r.Checkpoint, r.From
+		}
+	}
+	err = s.read(ctx, func(q *session) {
+		stored, digests := q.storedEntries(historyID(r.Key), from, model.End)
+		if r.afresh {
+			clear(digests)
+		}
+		u.rows, d = q.newEntryRows(historyID(r.Key)), Difference{}
+		unaltered := map[string]bool{}
+		for _, e := range j.Entries {
+			if unaltered[e.ID] = !u.rows.addUnless(e, digests[e.ID]); !unaltered[e.ID] {
+				d.Fresh = append(d.Fresh, e)
 			}
-			stale[id] = old
+		}
+		d.Stale = lists.Filter(stored, func(e model.Entry) bool { return !unaltered[e.ID] })
+		gone := lists.Filter(idsOf(d.Stale), func(id string) bool {
+			_, judged := unaltered[id]
+			return !judged
 		})
-
-	changedFrom = End
-	rows, present := q.newEntryRows(history), map[string]bool{}
-	for i, e := range entries {
-		switch {
-		case !rows.addUnless(e, stale[e.ID].digest):
-			delete(stale, e.ID)
-		case e.Verdict == model.Baseline && (arm.Type(r.Key) == arm.TypeCluster || i > 0 || !r.rebuild):
-			changedFrom = Beginning // A first state tells what its paths held at all earlier times.
-		default:
-			changedFrom = min(changedFrom, analysis.Reach(e.Time, e.Kind, e.Verdict))
+		for ids := range slices.Chunk(gone, idsPerQuery) {
+			d.Gone = append(d.Gone, q.entries(Selection{IDs: ids}.where())...)
 		}
-		present[e.ID] = true
-	}
-	vanished := lists.Filter(lists.SortedKeys(stale), func(id string) bool { return !present[id] })
-	q.keepFormerIDs(vanished, entries)
-	for _, old := range stale {
-		changedFrom = min(changedFrom, analysis.Reach(model.Time(old.time), old.kind, old.verdict))
-	}
-	q.deleteEntries(history, stale)
-	q.insert(rows.texts.rows, rows.actors, rows.templates, rows.entries, rows.changes)
-	return changedFrom
+	})
+	u.stale = d.Stale
+	return u, d, err
 }
 
-// deleteEntries names a period and not each time: given a list of times and one of IDs, SQLite looks up every pair.
-func (q *session) deleteEntries(history int64, entries map[string]storedEntry) {
-	inTimeOrder := lists.SortedKeys(entries)
-	slices.SortStableFunc(inTimeOrder, func(a, b string) int { return cmp.Compare(entries[a].time, entries[b].time) })
-	for ids := range slices.Chunk(inTimeOrder, idsPerQuery) {
-		where := &condition{}
-		first, last := entries[ids[0]].time, entries[ids[len(ids)-1]].time
-		where.and("history_id = %s AND time BETWEEN %s AND %s", where.number(history), where.number(first), where.number(last))
-		marks := where.texts(ids)
-		for table, column := range map[string]string{"entries": "id", "changes": "entry_id", "causes": "entry_id"} {
-			q.exec("DELETE FROM "+table+" WHERE "+where.String()+" AND "+column+" IN ("+marks+")", where.args...)
+// storedEntries returns a history's entries from one time to before another, as in Difference.Stale, and their digests by ID.
+func (q *session) storedEntries(history int64, from, until model.Time) (entries []model.Entry, digests map[string]int64) {
+	digests = map[string]int64{}
+	var e model.Entry
+	var digest int64
+	q.each("SELECT id, time, kind, verdict, digest FROM entries WHERE history_id = $1 AND time >= $2 AND time < $3 ORDER BY time",
+		list(history, int64(from), int64(until)), list(&e.ID, &e.Time, &e.Kind, &e.Verdict, &digest), func() {
+			entries, digests[e.ID] = append(entries, e), digest
+		})
+	return entries, digests
+}
+
+// Save stores updates in one transaction, and clears their histories' marks. Judging takes no lock: instead Save returns
+// the keys of the histories that anything touched since they were loaded, and leaves those alone. It also passes over those
+// that a newer aksdrift has judged.
+func (s *Store) Save(ctx context.Context, updates []*Update) (stale []string, err error) {
+	err = s.write(ctx, func(q *session) {
+		stale = nil
+		for _, u := range updates {
+			if u.replay.rules <= model.Rules && !q.saveIfFresh(u) {
+				stale = append(stale, u.replay.Key)
+			}
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
+	return stale, nil
 }
 
-const idsPerQuery = 500
-
-// entryRows gathers the rows that store one history's entries.
-type entryRows struct {
-	history                             int64
-	texts                               *interner
-	actors, templates, entries, changes *table
-	templateIDs                         map[[3]string]int64
-	actorIDs                            map[model.Actor]int64
-}
-
-func (q *session) newEntryRows(history int64) *entryRows {
-	return &entryRows{
-		history: history, texts: q.interner(), actorIDs: map[model.Actor]int64{}, templateIDs: map[[3]string]int64{},
-		templates: newTable("change_templates", "id, path, before_value, after_value"),
-		actors:    newTable("actors", "id, actor, name, kind, app_id"),
-		entries:   newTable("entries", entryColumns+", cause, digest"),
-		changes:   newTable("changes", changeColumns),
+func (q *session) saveIfFresh(u *Update) (saved bool) {
+	id, j := historyID(u.replay.Key), u.judgement
+	spelled := j.State.Get("id").Text()
+	if !strings.EqualFold(spelled, u.replay.Key) {
+		spelled = ""
 	}
-}
-
-// addUnless adds an entry, unless it has the digest given. It reports whether it did.
-func (r *entryRows) addUnless(e model.Entry, storedDigest int64) bool {
-	row := list(r.history, int64(e.Time), e.ID, int64(e.End), r.texts.text(e.Resource), r.texts.text(e.Operation), r.actor(e.Actor),
-		r.texts.reasons(e.Suppressed), r.texts.reasons(e.Unknown), string(e.Kind), string(e.Verdict), e.Reason, e.APIVersion,
-		e.Correlation, e.Error, e.Message, strings.Join(e.Candidates, " "), e.CallerAddress, e.Detail,
-		pack([]byte(e.LastState.String())), e.NoOpReason())
-	var changes []any
-	for i, c := range e.Changes {
-		template, path, before, after := r.changeTexts(c)
-		changes = append(changes, r.history, int64(e.Time), e.ID, int64(i),
-			template, path, before, after, int64(c.LastSeen), flag(c.Shared))
-	}
-	digest := digestOf(row, changes)
-	if digest == storedDigest {
+	updated := q.exec(`UPDATE histories SET revision = revision + 1, dirty_from = NULL, rules = $3, checkpoint_time = $4,
+		gone = $5, pool = $6, resource = coalesce(nullif($7, ''), resource) WHERE id = $1 AND revision = $2`,
+		id, u.replay.revision, model.Rules, int64(j.CheckpointTime), flag(j.Gone), model.ValidText(j.Pool), model.ValidText(spelled))
+	if updated == 0 {
 		return false
 	}
-	r.entries.add(append(row, digest)...)
-	r.changes.add(changes...)
+	q.saveState(id, j)
+	q.saveMissingBodies(&u.replay)
+	q.passIDsOn(u.FormerIDs)
+	q.deleteEntries(id, u.stale)
+	q.insert(u.rows.texts.rows, u.rows.actors, u.rows.templates, u.rows.entries, u.rows.changes)
+	q.markForAnalysis(u.AnalyseFrom, id)
 	return true
 }
 
-func (r *entryRows) actor(a model.Actor) int64 {
-	id, ok := r.actorIDs[a]
-	if !ok {
-		id = actorID(a)
-		r.actorIDs[a] = id
-		r.actors.add(id, a.ID, a.Name, string(cmp.Or(a.Kind, model.ActorUnknown)), a.AppID)
+func (q *session) saveState(history int64, j model.Judgement) {
+	var latest []byte
+	if j.State != nil {
+		var err error
+		latest, err = j.State.MarshalJSON()
+		q.check(err)
 	}
-	return id
+	state := newTable("states", "history_id, codec, latest, checkpoint")
+	state.conflict = "(history_id) DO UPDATE SET codec = excluded.codec, latest = excluded.latest, checkpoint = excluded.checkpoint"
+	state.add(history, codec, pack(latest), pack(j.Checkpoint))
+	links := newTable("links", "history_id, subject, target, tie")
+	for _, l := range j.Links {
+		links.add(history, clip(l.Subject), clip(l.Target), int64(l.Basis))
+	}
+	q.exec("DELETE FROM links WHERE history_id = $1", history)
+	q.insert(state, links)
 }
 
-func actorID(a model.Actor) int64 { return model.Digest(a.ID, a.Name, string(a.Kind), a.AppID) }
-
-// digestOf hashes the values of rows.
-func digestOf(rows ...[]any) int64 {
-	text := make([]byte, 0, 1024)
-	for _, value := range slices.Concat(rows...) {
-		switch value := value.(type) {
-		case int64:
-			text = binary.AppendVarint(text, value)
-		case string:
-			text = appendText(text, value)
-		case []byte:
-			text = appendText(text, value)
-		}
-	}
-	return model.Digest(string(text))
-}
+// clip keeps text within what Postgres can index. No real ID is so long.
+func clip(text string) string { return text[:min(len(text), 1000)] }

@@ -102,7 +102,7 @@ func (m *rowMasker) listings() {
 // evidence stores a history's rows anew, since their digests are part of their keys.
 func (m *rowMasker) evidence(history int64) {
 	q := m.q
-	always := list(history, int64(Beginning), int64(End))
+	always := list(history, int64(model.Beginning), int64(model.End))
 	a := &adder{q: q, texts: q.interner(), bodies: bodySet{}, ids: map[string]int64{}, marks: map[int64]*mark{}}
 	if events := q.events(always); m.note(maskEach(events, m.masker.Event)) {
 		q.exec("DELETE FROM events WHERE history_id = $1", history)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"aksdrift/diffing"
+	"aksdrift/model"
 )
 
 // An export names bodies by key, so a row can arrive without its body. The table missing_bodies holds what each
@@ -25,7 +26,7 @@ func (r *Replay) watchBodies() {
 
 func (q *session) saveMissingBodies(r *Replay) {
 	history := historyID(r.Key)
-	if r.rebuild {
+	if r.Whole {
 		q.exec("DELETE FROM missing_bodies WHERE history_id = $1", history)
 	}
 	keys := slices.Collect(maps.Keys(r.missing))
@@ -48,7 +49,7 @@ func (q *session) markHistoriesLacking(arrived []bodyKey) {
 	for keys := range slices.Chunk(arrived, keysPerQuery) {
 		where, args := inKeys(keys)
 		lacking := "SELECT history_id FROM missing_bodies WHERE " + where
-		q.exec("UPDATE histories SET revision = revision + 1, dirty_from = "+numbers([]int64{int64(Beginning)})+
+		q.exec("UPDATE histories SET revision = revision + 1, dirty_from = "+numbers([]int64{int64(model.Beginning)})+
 			" WHERE id IN ("+lacking+")", args...)
 		q.exec("DELETE FROM missing_bodies WHERE "+where, args...)
 	}

@@ -37,7 +37,7 @@ type Notices struct {
 // Notices returns all but those that are being posted.
 func (s *Store) Notices(ctx context.Context) (all Notices, err error) {
 	err = s.read(ctx, func(q *session) {
-		all = Notices{ByKey: map[string]model.Notice{}, OldUntil: Beginning}
+		all = Notices{ByKey: map[string]model.Notice{}, OldUntil: model.Beginning}
 		for _, n := range q.notices() {
 			all.ByKey[n.Key] = n
 		}
@@ -45,7 +45,7 @@ func (s *Store) Notices(ctx context.Context) (all Notices, err error) {
 			all.OldUntil = model.Time(until)
 		}
 		if _, ever := all.ByKey[primed]; !ever {
-			all.OldUntil = End
+			all.OldUntil = model.End
 		}
 	})
 	return all, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -55,8 +56,8 @@ func (s *Store) Prune(ctx context.Context, r *Replay, seals []model.PrunedPast) 
 		q.addPruned(seals)
 		q.exec("DELETE FROM events WHERE history_id = $1 AND time < $2", id, horizon)
 		q.deleteRecordsBefore(id, seals[0].Horizon)
-		q.dropEntriesNotKept(id, horizon)
-		q.markForAnalysis(Beginning, id)
+		q.dropEntriesNotKept(id, seals[0].Horizon)
+		q.markForAnalysis(model.Beginning, id)
 	})
 }
 
@@ -78,21 +79,20 @@ func (s *Store) DropPruned(ctx context.Context, key string, entries []string) er
 		q.exec("DELETE FROM pruned_pasts WHERE history_id = $1", id)
 		q.addPruned(slices.DeleteFunc(seals, func(seal model.PrunedPast) bool { return seal.Part > 0 && len(seal.Entries) == 0 }))
 		q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1", id)
-		q.dropEntriesNotKept(id, int64(horizon))
-		q.markForAnalysis(Beginning, id)
+		q.dropEntriesNotKept(id, horizon)
+		q.markForAnalysis(model.Beginning, id)
 	})
 }
 
-func (q *session) dropEntriesNotKept(history, horizon int64) {
-	dropped := map[string]storedEntry{}
-	var id string
-	var time int64
-	q.each("SELECT id, time FROM entries WHERE history_id = $1 AND time < $2", list(history, horizon), list(&id, &time),
-		func() { dropped[id] = storedEntry{time: time} })
+func (q *session) dropEntriesNotKept(history int64, horizon model.Time) {
+	old, dropped := q.storedEntries(history, model.Beginning, horizon)
 	for _, kept := range q.keptEntries(history) {
 		delete(dropped, kept.ID)
 	}
-	q.deleteEntries(history, dropped)
+	q.deleteEntries(history, lists.Filter(old, func(e model.Entry) bool {
+		_, goes := dropped[e.ID]
+		return goes
+	}))
 }
 
 // Sweep drops the snapshots that seals have replaced, and the listings and bodies that nothing names any more.

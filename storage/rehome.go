@@ -21,8 +21,8 @@ func (q *session) rehome() {
 		})
 	homes := &adder{q: q, ids: map[string]int64{}, marks: map[int64]*mark{}, prunedUntil: q.prunedUntil()}
 	for _, f := range misfiled {
-		home, _ := homes.admit(f.resource, End)
-		homes.marks[home].from = Beginning
+		home, _ := homes.admit(f.resource, model.End)
+		homes.marks[home].from = model.Beginning
 		// A row from before its new home was pruned would never be judged there, so it stays.
 		args := list(f.history, f.resourceID, int64(homes.prunedUntil[home]), home)
 		const moving = " WHERE history_id = $1 AND resource_id = $2 AND time >= $3"

@@ -19,8 +19,8 @@ type Selection struct {
 	// IDPrefix is the beginning of an entry's ID, present or former. With it, or with IDs, no other field counts.
 	IDPrefix string
 	IDs      []string
-	// Notable keeps the entries that a report lists: changes, failures, actions and other writes that are not routine.
-	Notable bool
+	// Notable and Keep keep the entries with those marks.
+	Notable, Keep bool
 	// Correlation keeps the entries with this correlation ID.
 	Correlation string
 	// Actors keeps the entries of these actors, by their IDs, unless it is nil.
@@ -132,6 +132,9 @@ func (sel Selection) where() *condition {
 	c.byPlace = true
 	if sel.Notable {
 		c.flagged("notable")
+	}
+	if sel.Keep {
+		c.flagged("keep")
 	}
 	if sel.Verdicts != nil {
 		c.and("e.verdict IN (%s)", c.texts(lists.Map(sel.Verdicts, func(v model.Verdict) string { return string(v) })))

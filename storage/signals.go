@@ -4,24 +4,29 @@ import (
 	"context"
 	"time"
 
-	"aksdrift/audit/analysis"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
-// addSignals does not heed seals, since a pruned history keeps the signals that are the causes of its entries.
+// addSignals does not heed pruning, since a pruned history keeps the signals that are the causes of its entries.
 func (a *adder) addSignals(signals []model.Signal) {
 	rows := newTable("signals", "history_id, time, digest, kind, subject, data")
 	for _, signal := range signals {
-		history, _ := a.admit(signal.Resource, End)
-		a.marks[history].analyseFrom = min(a.marks[history].analyseFrom, signal.Time.Add(-analysis.LookAhead))
+		history, _ := a.admit(signal.Resource, model.End)
+		a.marks[history].analyseFrom = min(a.marks[history].analyseFrom, signal.Time.Add(-model.LookAhead))
 		data := string(a.q.encode(signal))
 		rows.add(history, int64(signal.Time), model.Digest(data), string(signal.Kind), signal.Subject(), data)
 	}
 	a.q.insert(rows)
 }
 
-// signals returns those of some histories from a time on, in time order. Before them comes the last earlier one on each
+// Signals returns those of some histories from a time on, in time order. Before them comes the last earlier one on each
 // Kubernetes Service, which gives the next its earlier state.
+func (s *Store) Signals(ctx context.Context, histories []string, from model.Time) (signals []model.Signal, err error) {
+	err = s.read(ctx, func(q *session) { signals = q.signals(lists.Map(histories, historyID), from) })
+	return signals, err
+}
+
 func (q *session) signals(histories []int64, from model.Time) []model.Signal {
 	var signals []model.Signal
 	var data []byte

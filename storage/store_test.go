@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"aksdrift/audit"
-	"aksdrift/audit/judge"
 	"aksdrift/internal/arm"
 	"aksdrift/model"
 	"aksdrift/storage"
@@ -23,9 +22,9 @@ import (
 	"aksdrift/test/scenario"
 )
 
-// These tests and those of internal/ledger are the conformance suite: each runs on both dialects.
+// These tests and those of package audit are the conformance suite: each runs on both dialects.
 
-var always = storage.Selection{Period: model.Interval{From: storage.Beginning, To: storage.End}}
+var always = storage.Selection{Period: model.Interval{From: model.Beginning, To: model.End}}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -157,7 +156,7 @@ func TestAClusterSeenLaterClaimsItsNodeGroupAndIdentity(t *testing.T) {
 
 		store, entries := filled(t, location, late.Batch)
 		same(t, model.Actor{ID: "shop-identity", Name: "identity of cluster shop", Kind: model.ActorCluster}, entries[0].Actor)
-		histories, err := store.Histories(t.Context())
+		histories, err := audit.Histories(t.Context(), store)
 		must(t, err)
 		same(t, 2, len(histories))
 		for _, h := range histories {
@@ -193,9 +192,11 @@ func TestAJudgementOfOutdatedEvidenceIsRefused(t *testing.T) {
 		must(t, err)
 		_, err = store.Add(t.Context(), l.Batch)
 		must(t, err)
-		if err := store.Save(t.Context(), replay, judge.Judgement{}); !errors.Is(err, storage.ErrStale) {
-			t.Errorf("got %v, want ErrStale", err)
-		}
+		update, _, err := store.Compare(t.Context(), replay, model.Judgement{})
+		must(t, err)
+		stale, err := store.Save(t.Context(), []*storage.Update{update})
+		must(t, err)
+		same(t, []string{replay.Key}, stale)
 	})
 }
 

@@ -62,5 +62,5 @@ func (s *Store) MarkAll(ctx context.Context) error {
 
 func (q *session) markAll(where string) (marked int) {
 	return q.exec("UPDATE histories SET revision = revision + 1, dirty_from = $1, analyse_from = $1 WHERE "+where,
-		int64(Beginning), model.Rules)
+		int64(model.Beginning), model.Rules)
 }

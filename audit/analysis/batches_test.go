@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"maps"
-	"math"
 	"slices"
 	"testing"
 	"time"
@@ -16,28 +14,22 @@ import (
 	"aksdrift/model"
 )
 
-// inBatches analyses a scene as the ledger would, once after each of these numbers of entries.
+// inBatches analyses a scene as package audit would, once after each of these numbers of entries.
 func inBatches(s *scene, ends []int) Result {
-	total := Result{Annotations: map[string]Annotation{}}
-	start, undecided := 0, model.Time(math.MaxInt64)
+	var total Result
+	start, undecided := 0, model.End
 	for _, end := range ends {
 		input := s.input(end)
 		if start > 0 {
-			reach := func(e model.Entry) model.Time { return Reach(e.Time, e.Kind, e.Verdict) }
-			input.From = min(slices.Min(lists.Map(s.entries[start:], reach)[:max(1, end-start)]), undecided).Midnight()
+			input.From = min(slices.Min(lists.Map(s.entries[start:], Reach)[:max(1, end-start)]), undecided).Midnight()
 			input.Complete = input.From.Add(-LookBack)
-			input.Hits = total.Hits
+			input.Hits = hitsOf(total)
 		}
-		input.Judged, input.Repeats = whatIsLoaded(input, total.Annotations)
+		input.Judged, input.Repeats = whatIsLoaded(input, byID(total))
 		result := Run(input)
-		for _, e := range input.Judged {
-			if e.Time >= input.From {
-				delete(total.Annotations, e.ID)
-			}
-		}
-		maps.Copy(total.Annotations, result.Annotations)
-		total.Hits, total.Findings, total.OfCluster = result.Hits, result.Findings, result.OfCluster
-		start, undecided = end, math.MaxInt64
+		earlier := lists.Filter(total.Entries, func(e model.Entry) bool { return e.Time < input.From })
+		total.Entries, total.Findings, total.OfCluster = append(earlier, result.Entries...), result.Findings, result.OfCluster
+		start, undecided = end, model.End
 		if result.UndecidedFrom != 0 {
 			undecided = result.UndecidedFrom
 		}
@@ -45,18 +37,33 @@ func inBatches(s *scene, ends []int) Result {
 	return total
 }
 
-// whatIsLoaded chooses among all of an input's entries as the store does.
-func whatIsLoaded(input Input, stored map[string]Annotation) (entries []model.Entry, repeats findings.Repeats) {
-	repeats.Parts = map[string]findings.LoopPart{}
+func hitsOf(result Result) (hits []model.Hit) {
+	for _, f := range result.Findings {
+		hits = append(hits, f.Hits...)
+	}
+	return hits
+}
+
+func byID(result Result) map[string]model.Entry {
+	entries := map[string]model.Entry{}
+	for _, e := range result.Entries {
+		entries[e.ID] = e
+	}
+	return entries
+}
+
+// whatIsLoaded chooses among all of an input's entries as package audit does, and gives them their stored marks.
+func whatIsLoaded(input Input, stored map[string]model.Entry) (entries, repeats []model.Entry) {
 	for _, e := range input.Judged {
-		annotation := stored[e.ID]
-		repeats.Parts[e.ID] = annotation.Loop
+		if marked, known := stored[e.ID]; known {
+			e = marked
+		}
 		switch {
-		case e.Time >= input.Complete || annotation.Keep:
+		case e.Time >= input.Complete || e.Keep:
 			entries = append(entries, e)
-		case input.From.Sub(e.Time) <= findings.RepeatWindow && (annotation.Loop != 0 || e.Verdict == model.NoOp):
+		case input.From.Sub(e.Time) <= findings.RepeatWindow && (e.Loop != 0 || e.Verdict == model.NoOp):
 			e.Changes = nil
-			repeats.Entries = append(repeats.Entries, e)
+			repeats = append(repeats, e)
 		}
 	}
 	return entries, repeats
@@ -88,7 +95,7 @@ func TestBatchesGiveWhatOneAnalysisGives(t *testing.T) {
 		ends := rapid.SliceOfN(rapid.IntRange(first, len(s.entries)), 1, 12).Draw(r, "ends")
 		got := inBatches(s, lists.Distinct(append(ends, len(s.entries))))
 		if diff := cmp.Diff(withoutKeep(s.analyse()), withoutKeep(got)); diff != "" {
-			rules := lists.Map(got.Hits, func(h findings.Hit) string { return h.Rule + " at " + h.Time.String() })
+			rules := lists.Map(hitsOf(got), func(h model.Hit) string { return h.Rule + " at " + h.Time.String() })
 			r.Fatalf("with the hits %q, one analysis (-) and batches (+) differ:\n%s", rules, diff)
 		}
 	})
@@ -137,13 +144,8 @@ func TestEntryByEntryGivesWhatOneAnalysisGives(t *testing.T) {
 
 // withoutKeep drops what only steers later analyses. A batch may keep a failure that was the last one at the time.
 func withoutKeep(result Result) Result {
-	result.Summarised = nil
-	for id, annotation := range result.Annotations {
-		annotation.Keep, annotation.Loop = false, 0
-		result.Annotations[id] = annotation
-		if cmp.Equal(annotation, Annotation{}) {
-			delete(result.Annotations, id)
-		}
+	for i := range result.Entries {
+		result.Entries[i].Keep, result.Entries[i].Loop = false, 0
 	}
 	return result
 }
@@ -155,9 +157,9 @@ func TestChurnAndNoOpsAreNotKept(t *testing.T) {
 	s.write(provider, routes, nil)
 	start := len(s.entries)
 	repeat(5, time.Hour, then(autoscalingDay, askForNoLabels))(s)
-	annotations := s.analyse().Annotations
+	marked := byID(s.analyse())
 	for _, e := range s.entries[start:] {
-		if annotations[e.ID].Keep {
+		if marked[e.ID].Keep {
 			t.Errorf("kept: %s %s %v", e.Verb(), e.Resource, e.Changes)
 		}
 	}
@@ -167,9 +169,8 @@ func TestAnEndlessLoopGivesOneBoundedHitADay(t *testing.T) {
 	s := newScene(t, nil)
 	repeat(30*48, 30*time.Minute, func(s *scene) { s.log(rancher, model.KindWrite, shop, "write", model.NoOp) })(s)
 	result := s.analyse()
-	// The first day's hit stays, as do those of the last two weeks and the one before them. One summary stands for the rest.
-	if len(result.Findings) != 1 || len(result.Hits) != 18 || len(result.Summarised) != 14 {
-		t.Fatalf("%d findings of %d hits and %d summarised", len(result.Findings), len(result.Hits), len(result.Summarised))
+	if len(result.Findings) != 1 || len(hitsOf(result)) != 31 {
+		t.Fatalf("%d findings of %d hits", len(result.Findings), len(hitsOf(result)))
 	}
 	if f := result.Findings[0]; f.Count != 30*48 || len(f.Entries) != 400 || f.Status != model.Open {
 		t.Errorf("count %d with %d entries, %s", f.Count, len(f.Entries), f.Status)

@@ -20,7 +20,7 @@ func onlyMessage(t *testing.T, result analysis.Result, rule string) string {
 	if len(result.Findings) != 1 || result.Findings[0].Rule != rule {
 		t.Fatalf("got %+v, want one finding of %s", result.Findings, rule)
 	}
-	return result.Findings[0].Message
+	return result.Findings[0].Message.String()
 }
 
 func TestFindingNamesThePersonAlsoOnceTheSignalsAreOutOfReach(t *testing.T) {
@@ -57,7 +57,7 @@ func TestFindingNamesThePersonAlsoOnceTheSignalsAreOutOfReach(t *testing.T) {
 	input.From = causesStart.Add(30 * 24 * time.Hour)
 	input.Complete = input.From.Add(-analysis.LookBack)
 	input.Signals = input.Signals[1:]
-	input.Hits = first.Hits
+	input.Hits = first.Findings[0].Hits
 	if later := onlyMessage(t, analysis.Run(input), "probe-changed"); later != message {
 		t.Errorf("a month later: got %q, want %q", later, message)
 	}

@@ -63,7 +63,7 @@ func TestAStateCitesTheEntryThatCausedIt(t *testing.T) {
 	tagged(autoscalerTags+"label_", "web")(s)
 	cause := lists.Last(s.entries).ID
 	s.wait(20*day).write(platform, spotSet, set{"tags.team": "b"})
-	hits := inBatches(s, []int{len(s.entries) - 1, len(s.entries)}).Hits
+	hits := hitsOf(inBatches(s, []int{len(s.entries) - 1, len(s.entries)}))
 	if len(hits) != 1 || hits[0].Citations[0].Entry != cause || len(hits[0].Citations[0].Paths) != 1 {
 		t.Errorf("hits = %+v, want one that cites the tag in %s", hits, cause)
 	}
@@ -106,7 +106,7 @@ func TestARuleNeedsOnlyYAML(t *testing.T) {
 	s := newScene(t, nil)
 	s.write(person, shop, set{spot + ".maxCount": 3})
 	const want = "Node pool shop/spot may now have 3 nodes, not 10 (2026-03-18 08:08 UTC, by oncall@example.com)."
-	if found := findWith(t, s, file, nil); len(found) != 1 || found[0].Message != want {
+	if found := findWith(t, s, file, nil); len(found) != 1 || found[0].Message.String() != want {
 		t.Errorf("findings = %+v", found)
 	}
 	broken := fstest.MapFS{"rules/mine.yaml": {Data: []byte(strings.Replace(file, "replaced", "swapped", 1))}}
@@ -121,7 +121,7 @@ func TestALoopNamesThePolicyThatActs(t *testing.T) {
 	repeat(10, time.Minute, once(rancher, shop, nil))(s)
 	causes := map[string][]model.Cause{lists.Last(s.entries).ID: {{Kind: model.CausePolicy, Object: "inherit-tags"}}}
 	if found := findWith(t, s, "[]", causes); len(found) != 1 ||
-		!strings.Contains(found[0].Message, "Azure Policy acts on these writes: inherit-tags") {
+		!strings.Contains(found[0].Message.String(), "Azure Policy acts on these writes: inherit-tags") {
 		t.Errorf("findings = %+v", found)
 	}
 }

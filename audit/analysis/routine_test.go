@@ -95,9 +95,8 @@ func TestACalmWeekIsAllRoutine(t *testing.T) {
 			t.Errorf("%s: %s", f.Rule, f.Message)
 		}
 	}
-	annotations := s.analyse().Annotations
-	for _, e := range s.entries {
-		if annotations[e.ID].Routine == "" && e.Verdict != model.Baseline {
+	for _, e := range s.analyse().Entries {
+		if !e.Routine && e.Verdict != model.Baseline {
 			t.Fatalf("%s %s on %s is not routine: %+v", e.Verdict, e.Verb(), e.Resource, e.Changes)
 		}
 	}
@@ -156,12 +155,11 @@ func TestRoutineHidesNothingElse(t *testing.T) {
 		t.Run(why, func(t *testing.T) {
 			s := newScene(t, nil)
 			c.play(s)
-			e := lists.Last(s.entries)
-			marks := s.analyse().Annotations[e.ID]
-			paths := lists.Map(e.Changes, func(c model.Change) diffing.Path { return c.Path })
-			notable := lists.Filter(paths, func(path diffing.Path) bool { return !marks.Changes[path].Routine })
-			if marks.Routine != "" || !slices.Equal(lists.Distinct(notable), c.notable) {
-				t.Errorf("routine = %q with %v in view, want %v", marks.Routine, notable, c.notable)
+			e := lists.Last(s.analyse().Entries)
+			inView := lists.Filter(e.Changes, func(c model.Change) bool { return !c.Routine })
+			notable := lists.Map(inView, func(c model.Change) diffing.Path { return c.Path })
+			if e.Routine || !slices.Equal(lists.Distinct(notable), c.notable) {
+				t.Errorf("routine = %q with %v in view, want %v", e.RoutineKind, notable, c.notable)
 			}
 		})
 	}

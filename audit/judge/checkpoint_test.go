@@ -19,7 +19,7 @@ import (
 type scheduledRuns struct {
 	checkpoint []byte
 	from       model.Time
-	last       judge.Judgement
+	last       model.Judgement
 	// resumed counts the runs that began at a checkpoint.
 	resumed int
 }

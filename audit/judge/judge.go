@@ -12,31 +12,13 @@ import (
 // settleWindow is how long after a write's end a read still decides it.
 const settleWindow = time.Hour
 
-// Judgement is what a History comes to.
-type Judgement struct {
-	// Entries are those since the history's checkpoint, in time order.
-	Entries []model.Entry
-	// State is the last known one, and nil where the resource is gone or was never seen.
-	State *diffing.State
-	// Gone tells that the resource was deleted last.
-	Gone  bool
-	Links []model.Link
-	// Pool is the agent pool that a scale set runs.
-	Pool string
-	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
-	Checkpoint     []byte
-	CheckpointTime model.Time
-	// MissingBodies counts the distinct bodies that the judge needed and History.Body did not find.
-	MissingBodies int
-}
-
 // Run replays a history, and saves a checkpoint at a time up to saveBy at which no write is left to decide.
-func Run(h model.Evidence, saveBy model.Time) (Judgement, error) {
+func Run(h model.Evidence, saveBy model.Time) (model.Judgement, error) {
 	j := &judge{key: h.Key}
 	j.bodies = newBodies(h.Body)
 	writes, err := j.resume(h)
 	if err != nil {
-		return Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
+		return model.Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
 	}
 	saver := newSaver(j, saveBy)
 	for j.next = 0; j.next < len(j.steps); j.next++ {
@@ -47,11 +29,11 @@ func Run(h model.Evidence, saveBy model.Time) (Judgement, error) {
 	}
 	saver.consider(j)
 	if j.bodies.err != nil {
-		return Judgement{}, j.bodies.err
+		return model.Judgement{}, j.bodies.err
 	}
 
 	j.linkState()
-	result := Judgement{Entries: withIDs(j.observed), State: j.State, Gone: j.Gone, Pool: poolOf(h.Key, j.State)}
+	result := model.Judgement{Entries: withIDs(j.observed), State: j.State, Gone: j.Gone, Pool: poolOf(h.Key, j.State)}
 	result.MissingBodies = len(j.bodies.missing)
 	for _, w := range writes {
 		result.Entries = append(result.Entries, w.conclude())

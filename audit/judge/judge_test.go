@@ -57,7 +57,7 @@ func describe(e model.Entry, all []model.Entry) string {
 	return strings.Join(words, " ")
 }
 
-func judged(t rapid.TB, h model.Evidence, saveBy model.Time) judge.Judgement {
+func judged(t rapid.TB, h model.Evidence, saveBy model.Time) model.Judgement {
 	t.Helper()
 	j, err := judge.Run(h, saveBy)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"aksdrift/audit/judge"
 	"aksdrift/diffing"
 	"aksdrift/model"
 	"aksdrift/test/scenario"
@@ -24,7 +23,7 @@ func drawHistory(t *rapid.T, lives bool) (l *log, first, last shop) {
 }
 
 // lines makes judgements comparable, and their differences readable.
-func lines(t rapid.TB, j judge.Judgement) []string {
+func lines(t rapid.TB, j model.Judgement) []string {
 	t.Helper()
 	var all []string
 	add := func(value any) {

@@ -34,7 +34,7 @@ func subnet(name, member, id string) string {
 }
 
 // linksOf judges successive reads of one resource.
-func linksOf(t *testing.T, id string, properties []string) []membership.Link {
+func linksOf(t *testing.T, id string, properties []string) []model.Link {
 	history := model.Evidence{Key: id}
 	for i, text := range properties {
 		body := new(diffing.Cleaner).Clean(id, []byte(`{"id":"`+id+`","properties":{`+text+"}}"))
@@ -45,7 +45,7 @@ func linksOf(t *testing.T, id string, properties []string) []membership.Link {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lists.Map(judgement.Links, func(l model.Link) membership.Link { return membership.Link{History: id, Link: l} })
+	return judgement.Links
 }
 
 func TestWhichClustersAResourceBelongsTo(t *testing.T) {
@@ -76,15 +76,13 @@ func TestWhichClustersAResourceBelongsTo(t *testing.T) {
 		{cluster("shop") + "/maintenanceconfigurations/default", "shop", nil},
 		{subscription + "/resourcegroups/shop/providers/microsoft.storage/storageaccounts/next-door", "", nil},
 	}
-	var keys []string
-	var links []membership.Link
+	var histories []model.History
 	for _, r := range resources {
-		keys = append(keys, r.id)
-		links = append(links, linksOf(t, r.id, r.reads)...)
+		histories = append(histories, model.History{Key: r.id, Links: linksOf(t, r.id, r.reads)})
 	}
-	resolved := membership.Resolve(keys, links)
-	for _, r := range resources {
-		m := resolved[r.id]
+	membership.Assign(histories)
+	for i, r := range resources {
+		m := histories[i]
 		if got := strings.Join(lists.Map(append([]string{m.Cluster}, m.SharedWith...), arm.Name), " "); got != r.want {
 			t.Errorf("%s belongs to %q, want %q", r.id, got, r.want)
 		}

@@ -102,7 +102,7 @@ func (a *app) publish(
 		return err
 	}
 	reader.Store = store
-	report, err := reader.Findings(ctx, query.Scope{Period: model.Interval{From: model.TimeOf(a.now().Add(-week)), To: storage.End}})
+	report, err := reader.Findings(ctx, query.Scope{Period: model.Interval{From: model.TimeOf(a.now().Add(-week)), To: model.End}})
 	if err != nil {
 		return err
 	}

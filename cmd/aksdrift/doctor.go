@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/reports"
 	"aksdrift/storage"
 )
@@ -53,7 +54,7 @@ func (a *app) checkDatabase(ctx context.Context) collector.Check {
 	err := a.withStore(ctx, false, func(store *storage.Store) error {
 		histories, err := store.Histories(ctx)
 		check.Detail = fmt.Sprintf("%s can be read, and knows %d resources", store, len(histories))
-		if slices.ContainsFunc(histories, func(h storage.History) bool { return h.Unjudged }) {
+		if slices.ContainsFunc(histories, func(h model.History) bool { return h.Unjudged }) {
 			check.Health, check.Fix = collector.Limited, "aksdrift collect"
 			check.Detail += "; a run stopped before it had judged some"
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/reports/query"
 	"aksdrift/storage"
 )
@@ -38,7 +39,7 @@ func (a *app) withEvidence(
 		a.warnUnused(cmd, "without --live", f.names...)
 		return a.withStore(ctx, false, func(store *storage.Store) error { return work(ctx, store) })
 	}
-	if scope.Period.From == storage.Beginning {
+	if scope.Period.From == model.Beginning {
 		return errors.New("--live needs a time in --since")
 	}
 	sources := *f.sources

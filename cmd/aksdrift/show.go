@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 	"aksdrift/reports/query"
-	"aksdrift/storage"
 )
 
 func newShowCommand(a *app) *cobra.Command {
@@ -24,7 +24,7 @@ or a full ID.`,
 	when := cmd.Flags().String("at", "", "the `TIME` of the state (default now)")
 	blame := cmd.Flags().Bool("blame", false, "say who last set each path")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		at := storage.End
+		at := model.End
 		if *when != "" {
 			if at, err = query.ParseTime(*when, a.localNow()); err != nil {
 				return fmt.Errorf("at: %w", err)

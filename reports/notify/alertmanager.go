@@ -43,7 +43,8 @@ func alertOf(f model.Finding, now time.Time) alert {
 			"cluster": arm.Name(f.Cluster), "cluster_id": f.Cluster,
 		},
 		Annotations: map[string]string{
-			"summary": f.Rule + " on " + arm.Describe(f.Resource), "description": f.Message, "next": f.Next, "resource": f.Resource,
+			"summary": f.Rule + " on " + arm.Describe(f.Resource), "description": f.Message.String(),
+			"next": f.Next, "resource": f.Resource,
 		},
 		StartsAt: min(f.FirstSeen, model.TimeOf(now)).UTC(), EndsAt: now.Add(alertLife),
 	}

@@ -60,7 +60,7 @@ func (n Notifier) News(ctx context.Context, store *storage.Store, report reports
 	if err != nil {
 		return err
 	}
-	if notices.OldUntil != storage.Beginning {
+	if notices.OldUntil != model.Beginning {
 		if err := store.PassOver(ctx, oldNotices(report.Findings, notices, model.TimeOf(now))); err != nil {
 			return err
 		}

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"aksdrift/audit/analysis"
-	"aksdrift/diffing"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
@@ -19,7 +17,7 @@ import (
 type counts struct {
 	entries  int
 	clusters map[string]*reports.ClusterSummary
-	classes  map[*storage.Class]int
+	classes  map[*model.Class]int
 	chart    *chart
 	// ignored counts changes by the position of the rule that ignored each.
 	ignored map[int]int
@@ -27,7 +25,7 @@ type counts struct {
 
 func newCounts(chart *chart) *counts {
 	return &counts{
-		clusters: map[string]*reports.ClusterSummary{}, classes: map[*storage.Class]int{}, chart: chart, ignored: map[int]int{},
+		clusters: map[string]*reports.ClusterSummary{}, classes: map[*model.Class]int{}, chart: chart, ignored: map[int]int{},
 	}
 }
 
@@ -38,7 +36,7 @@ func (c *counts) of(cluster string) *reports.ClusterSummary {
 	return c.clusters[cluster]
 }
 
-func (c *counts) add(cluster string, class *storage.Class, at model.Time, n int) {
+func (c *counts) add(cluster string, class *model.Class, at model.Time, n int) {
 	c.entries += n
 	c.classes[class] += n
 	own := c.of(cluster)
@@ -49,17 +47,9 @@ func (c *counts) add(cluster string, class *storage.Class, at model.Time, n int)
 	c.chart.add(class, at, n)
 }
 
-func (c *counts) addEntry(e reports.Entry, n int) { c.add(e.Cluster, classOf(e), e.Time, n) }
+func (c *counts) addEntry(e reports.Entry, n int) { c.add(e.Cluster, new(e.Class()), e.Time, n) }
 
-func classOf(e reports.Entry) *storage.Class {
-	annotation := analysis.Annotation{Routine: e.RoutineKind, Changes: map[diffing.Path]analysis.ChangeMark{}}
-	for _, c := range e.Changes {
-		annotation.Changes[c.Path] = analysis.ChangeMark{Service: c.Service}
-	}
-	return new(storage.AnnotatedEntry{Entry: e.Entry, Annotation: annotation}.Class())
-}
-
-func summarise(s *reports.Summary, class *storage.Class, n int) {
+func summarise(s *reports.Summary, class *model.Class, n int) {
 	switch class.Kind {
 	case model.KindWrite:
 		s.Count(class.Verdict, n)
@@ -80,7 +70,7 @@ func summarise(s *reports.Summary, class *storage.Class, n int) {
 // count adds up a period from the store's tallies. It reads only the entries that the user's rules may ignore.
 func (q *reading) count(ctx context.Context, period model.Interval, chart *chart) (*counts, error) {
 	c := newCounts(chart)
-	err := q.Store.Tallies(ctx, q.in(period), chart.finerThanHours(), func(t storage.Tally) {
+	err := q.Store.Tallies(ctx, q.in(period), chart.finerThanHours(), func(t model.Tally) {
 		c.add(q.byKey[t.History].Cluster, t.Class, t.Time, t.Count)
 	})
 	words := q.review.IgnoredPathWords()
@@ -89,7 +79,7 @@ func (q *reading) count(ctx context.Context, period model.Interval, chart *chart
 	}
 	// A few histories at a time, since a rule with no path makes this read every change.
 	for keys := range slices.Chunk(q.keys(), 50) {
-		stored, err := q.Store.AnnotatedEntries(ctx,
+		stored, err := q.Store.Entries(ctx,
 			storage.Selection{Period: period, Histories: keys, Verdicts: realVerdicts, PathWords: words})
 		if err != nil {
 			return nil, err
@@ -124,13 +114,13 @@ func (c *counts) summary() reports.Summary {
 
 // classCount is the number of entries in a class.
 type classCount struct {
-	storage.Class
+	model.Class
 	count int
 }
 
 // merged returns each class that has entries once, in an order that depends on nothing else.
 func (c *counts) merged() []classCount {
-	totals := map[storage.Class]int{}
+	totals := map[model.Class]int{}
 	for class, n := range c.classes {
 		totals[*class] += n
 	}
@@ -222,7 +212,7 @@ func newChart(period model.Interval) *chart {
 
 func (c *chart) finerThanHours() bool { return c != nil && c.step < time.Hour }
 
-func (c *chart) add(class *storage.Class, at model.Time, n int) {
+func (c *chart) add(class *model.Class, at model.Time, n int) {
 	if c != nil {
 		i := int((at - c.buckets[0].From) / model.Time(c.step.Microseconds()))
 		summarise(&c.buckets[min(max(i, 0), len(c.buckets)-1)].Summary, class, n)

@@ -13,7 +13,6 @@ import (
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
-	"aksdrift/storage"
 )
 
 // extent is how far the evidence on a selection reaches.
@@ -48,13 +47,13 @@ func (e extent) bounds(asked model.Interval, now model.Time) model.Interval {
 	if e.stored != nil {
 		times = append(times, e.stored.From, e.stored.To)
 	}
-	if asked.From != storage.Beginning || len(times) == 0 {
+	if asked.From != model.Beginning || len(times) == 0 {
 		times = append(times, now)
 	}
-	if asked.From == storage.Beginning {
+	if asked.From == model.Beginning {
 		asked.From = min(slices.Min(times), asked.To)
 	}
-	if asked.To == storage.End {
+	if asked.To == model.End {
 		asked.To = max(slices.Max(times), asked.From)
 	}
 	return asked

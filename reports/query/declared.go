@@ -11,7 +11,6 @@ import (
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
-	"aksdrift/storage"
 )
 
 // Declared compares what files declare with the last known state of the clusters in a scope, whose period is not
@@ -103,7 +102,7 @@ func (q *reading) addDeclared(ctx context.Context, drift *reports.Drift, d desir
 		return nil
 	}
 	cluster := strings.ToLower(d.Resource)
-	past, err := q.pastChanges(ctx, cluster, storage.End)
+	past, err := q.pastChanges(ctx, cluster, model.End)
 	for _, c := range d.Changes {
 		change := lastMove(past, c)
 		change.Change = model.Change{Path: c.Path, Before: c.Before, After: c.After}

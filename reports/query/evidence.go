@@ -16,7 +16,7 @@ import (
 )
 
 // addEvidence gives an explanation its entry's candidates, rows, reads, records and two sides.
-func (q *reading) addEvidence(ctx context.Context, x *reports.Explanation, history storage.History) error {
+func (q *reading) addEvidence(ctx context.Context, x *reports.Explanation, history model.History) error {
 	e := x.Entry.Entry
 	if len(e.Candidates) > 0 {
 		candidates, err := q.entries(ctx, storage.Selection{IDs: e.Candidates})

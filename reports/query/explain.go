@@ -12,7 +12,6 @@ import (
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
-	"aksdrift/reports/review"
 	"aksdrift/storage"
 )
 
@@ -49,9 +48,9 @@ func (r *Reader) Explain(ctx context.Context, id string) (reports.Explanation, e
 	}
 	x.Entry, x.Related = entries[lead], slices.Delete(slices.Clone(entries), lead, lead+1)
 	x.ClusterName = reports.ClusterName(x.Entry.Cluster, q.allClusters)
-	x.Findings = findingsOf{shown: citing(found.shown, entries[lead:lead+1])}.bare()
+	x.Findings = citing(found.shown, entries[lead:lead+1])
 	if finding != nil {
-		x.Findings, x.OfFinding = []model.Finding{finding.Finding}, true
+		x.Findings, x.OfFinding = []model.Finding{*finding}, true
 	}
 	if x.NoCause, err = q.noCause(ctx, x.Entry); err != nil {
 		return x, err
@@ -61,7 +60,7 @@ func (r *Reader) Explain(ctx context.Context, id string) (reports.Explanation, e
 
 // lookUp returns the one entry or finding whose ID begins so, a finding with its entries. Where correlations count, it
 // returns all the entries of one.
-func (q *reading) lookUp(ctx context.Context, id string, correlations bool) ([]reports.Entry, *review.Finding, error) {
+func (q *reading) lookUp(ctx context.Context, id string, correlations bool) ([]reports.Entry, *model.Finding, error) {
 	const shortest = 3
 	id = strings.ToLower(strings.TrimSpace(id))
 	if len(id) < shortest {
@@ -100,20 +99,19 @@ func (q *reading) lookUp(ctx context.Context, id string, correlations bool) ([]r
 
 // findingsByID finds one that is silenced or ignored too. With thorough set, it also looks through all that the user's
 // files give.
-func (q *reading) findingsByID(ctx context.Context, prefix string, thorough bool) ([]review.Finding, error) {
-	stored, err := q.Store.FindingsByID(ctx, prefix)
-	found := lists.Map(stored, func(f storage.Finding) review.Finding { return review.Finding(f) })
+func (q *reading) findingsByID(ctx context.Context, prefix string, thorough bool) ([]model.Finding, error) {
+	found, err := q.Store.FindingsByID(ctx, prefix)
 	if err == nil && len(found) == 0 && thorough {
 		found, err = q.findingsFromFiles(ctx, allTime)
-		found = lists.Filter(found, func(f review.Finding) bool { return strings.HasPrefix(f.ID, prefix) })
+		found = lists.Filter(found, func(f model.Finding) bool { return strings.HasPrefix(f.ID, prefix) })
 	}
-	return lists.Map(found, func(f review.Finding) review.Finding {
+	return lists.Map(found, func(f model.Finding) model.Finding {
 		named, _ := q.review.Finding(f, nil)
 		return named
 	}), err
 }
 
-func ambiguous(prefix string, entries []reports.Entry, found []review.Finding) error {
+func ambiguous(prefix string, entries []reports.Entry, found []model.Finding) error {
 	const mostListed = 10
 	lines := lists.Map(entries, func(e reports.Entry) string {
 		return fmt.Sprintf("%s  %s  %s", e.ID, e.Time.UTC().Format(time.DateTime), arm.Short(e.Resource))

@@ -89,7 +89,7 @@ func mentionsAny(words []string) func(reports.Entry) bool {
 			texts = append(texts, string(c.Path), c.Service, c.Before.Text(), c.Before.String(), c.After.Text(), c.After.String())
 		}
 		for _, c := range e.Causes {
-			texts = append(texts, c.Actor.ID, c.Object, c.Summary)
+			texts = append(texts, c.Actor.ID, c.Object, c.Summary.String())
 		}
 		return pattern.MatchString(strings.ToLower(strings.Join(texts, "\n")))
 	}

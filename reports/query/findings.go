@@ -5,25 +5,20 @@ import (
 	"context"
 	"slices"
 
+	"aksdrift/audit"
 	"aksdrift/audit/analysis/findings"
-	"aksdrift/audit/analysis/timeline"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
 	"aksdrift/reports/review"
-	"aksdrift/storage"
 )
 
 // findingsOf is a period's findings after the user's review, most urgent first.
 type findingsOf struct {
-	shown []review.Finding
+	shown []model.Finding
 	// silenced counts the others by the position of the rule that silenced each.
 	silenced map[int]int
-}
-
-func (f findingsOf) bare() []model.Finding {
-	return lists.Map(f.shown, func(f review.Finding) model.Finding { return f.Finding })
 }
 
 // findings returns those that were seen or resolved in a period, and those about a state that are open.
@@ -36,31 +31,21 @@ func (q *reading) findings(ctx context.Context, period model.Interval) (findings
 	if err != nil {
 		return findingsOf{}, err
 	}
-	all := append(lists.Map(stored, func(f storage.Finding) review.Finding { return review.Finding(f) }), fromFiles...)
-	return q.reviewFindings(ctx, lists.Filter(all, func(f review.Finding) bool { return belongsTo(f, period) }))
+	all := slices.Concat(stored, fromFiles)
+	return q.reviewFindings(ctx, lists.Filter(all, func(f model.Finding) bool { return belongsTo(f, period) }))
 }
 
-func belongsTo(f review.Finding, period model.Interval) bool {
-	resolvedThen := f.Status == model.Resolved && f.ResolvedAt >= period.From && f.ResolvedAt <= period.To
-	return f.Lasting && f.Status == model.Open || resolvedThen || seenIn(f, period)
+func belongsTo(f model.Finding, period model.Interval) bool {
+	seenThen := slices.ContainsFunc(f.Citations(), func(c model.Citation) bool { return period.Holds(c.Time) })
+	return f.Standing() || seenThen || f.Status == model.Resolved && period.Holds(f.ResolvedAt)
 }
 
-func seenIn(f review.Finding, period model.Interval) bool {
-	return slices.ContainsFunc(f.Hits, func(hit findings.Hit) bool {
-		return slices.ContainsFunc(hit.Citations, func(c findings.Citation) bool {
-			return c.Time >= period.From && c.Time <= period.To
-		})
-	})
-}
-
-func (q *reading) reviewFindings(ctx context.Context, all []review.Finding) (findingsOf, error) {
+func (q *reading) reviewFindings(ctx context.Context, all []model.Finding) (findingsOf, error) {
 	var ids []string
 	if q.review.NeedsCitedEntries() {
 		for _, f := range all {
 			ids = append(ids, f.Entries...)
-			for _, hit := range f.Hits {
-				ids = append(ids, lists.Map(hit.Citations, func(c findings.Citation) string { return c.Entry })...)
-			}
+			ids = append(ids, lists.Map(f.Citations(), func(c model.Citation) string { return c.Entry })...)
 		}
 	}
 	cited, err := q.entriesByID(ctx, ids)
@@ -70,14 +55,14 @@ func (q *reading) reviewFindings(ctx context.Context, all []review.Finding) (fin
 		if !stands {
 			continue
 		}
-		if rule := q.review.SilencedBy(f.Finding, cited); rule >= 0 {
+		if rule := q.review.SilencedBy(f, cited); rule >= 0 {
 			result.silenced[rule]++
 		} else {
 			result.shown = append(result.shown, f)
 		}
 	}
-	slices.SortFunc(result.shown, func(a, b review.Finding) int {
-		return cmp.Or(urgency(b.Finding)-urgency(a.Finding), cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.ID, b.ID))
+	slices.SortFunc(result.shown, func(a, b model.Finding) int {
+		return cmp.Or(urgency(b)-urgency(a), cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.ID, b.ID))
 	})
 	return result, err
 }
@@ -91,7 +76,7 @@ func urgency(f model.Finding) int {
 }
 
 // findingsFromFiles returns those that need one of the user's files, and so are not stored.
-func (q *reading) findingsFromFiles(ctx context.Context, period model.Interval) ([]review.Finding, error) {
+func (q *reading) findingsFromFiles(ctx context.Context, period model.Interval) ([]model.Finding, error) {
 	all, err := q.againstPriorities(ctx, period)
 	if err != nil || len(q.Opinions.ChangeControl) == 0 {
 		return all, err
@@ -118,29 +103,18 @@ func (q *reading) candidatesOf(ctx context.Context, entries []reports.Entry) (ma
 }
 
 // againstPriorities analyses whole weeks, as change control does, so that a finding is the same whatever period shows it.
-func (q *reading) againstPriorities(ctx context.Context, period model.Interval) ([]review.Finding, error) {
-	if len(q.Priorities) == 0 {
-		return nil, nil
-	}
-	analyses, err := q.Store.Analyses(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var all []review.Finding
+func (q *reading) againstPriorities(ctx context.Context, period model.Interval) ([]model.Finding, error) {
+	var all []model.Finding
 	for _, cluster := range q.clusters {
 		priorities, given := q.prioritiesOf(cluster)
 		if !given {
 			continue
 		}
-		input, err := q.Store.LoadAnalysis(ctx, analyses[cluster], review.WholeWeeks(period).From)
+		entries, err := audit.Timeline(ctx, q.Store, cluster, review.WholeWeeks(period).From)
 		if err != nil {
 			return nil, err
 		}
-		hits := findings.AgainstPriorities(timeline.New(input.Input.Input), priorities)
-		if err := input.Err(); err != nil {
-			return nil, err
-		}
-		all = append(all, q.review.FoldByWeek(cluster, hits)...)
+		all = append(all, q.review.FoldByWeek(cluster, findings.AgainstPriorities(entries, priorities))...)
 	}
 	return all, nil
 }

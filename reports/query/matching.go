@@ -11,7 +11,6 @@ import (
 	"aksdrift/model"
 	"aksdrift/reports"
 	"aksdrift/reports/review"
-	"aksdrift/storage"
 )
 
 func contains(text, part string) bool {
@@ -103,4 +102,4 @@ func (s selection) ofType(resourceType string) []string {
 	return lists.Filter(s.keys(), func(key string) bool { return arm.Type(key) == resourceType })
 }
 
-var allTime = model.Interval{From: storage.Beginning, To: storage.End}
+var allTime = model.Interval{From: model.Beginning, To: model.End}

@@ -44,12 +44,12 @@ func instead(subject string, names []string) string {
 }
 
 // resource returns the lower-cased ID of the resource or child that a name picks out of a selection, and its history.
-func (r *Reader) resource(ctx context.Context, s selection, name string) (string, storage.History, error) {
+func (r *Reader) resource(ctx context.Context, s selection, name string) (string, model.History, error) {
 	ids := s.keys()
 	if !slices.ContainsFunc(ids, func(id string) bool { return arm.Matches(name, id) }) {
 		children, err := r.children(ctx, s)
 		if err != nil {
-			return "", storage.History{}, err
+			return "", model.History{}, err
 		}
 		// Any other child goes by its full ID.
 		if id := strings.ToLower(name); diffing.PathOf(id) != "" && slices.Contains(ids, model.HistoryOf(id)) {
@@ -78,7 +78,7 @@ func (r *Reader) children(ctx context.Context, s selection) ([]string, error) {
 			addPool(h.Cluster, h.Pool)
 		}
 	}
-	notable, err := r.Store.AnnotatedEntries(ctx, storage.Selection{Period: allTime, Histories: s.keys(), Notable: true})
+	notable, err := r.Store.Entries(ctx, storage.Selection{Period: allTime, Histories: s.keys(), Notable: true})
 	for _, e := range notable {
 		if diffing.PathOf(e.Resource) != "" {
 			ids = append(ids, strings.ToLower(e.Resource))

@@ -14,7 +14,8 @@ func changed(id string, path diffing.Path, before, after string, routine bool) r
 	change := model.Change{Path: path, Before: diffing.TextValue(before), After: diffing.TextValue(after), Routine: routine}
 	entry := model.Entry{ID: id, Kind: model.KindWrite, Verdict: model.Changed, Resource: scenario.Cluster,
 		Changes: []model.Change{change}}
-	return reports.Entry{Entry: entry, Routine: routine}
+	entry.Routine = routine
+	return reports.Entry{Entry: entry}
 }
 
 func TestANetChangeIsRoutineOnlyIfAllItsStepsWere(t *testing.T) {

@@ -51,11 +51,6 @@ func (r *Reader) begin(ctx context.Context, scope Scope) (*reading, error) {
 	if input.Acknowledgements, err = r.Store.Acknowledgements(ctx); err != nil {
 		return nil, err
 	}
-	if len(r.Opinions.Actors) > 0 {
-		if input.Actors, err = r.Store.Actors(ctx); err != nil {
-			return nil, err
-		}
-	}
 	if r.Opinions.SelectsByTag() {
 		if input.Tags, err = r.tagsOf(ctx, s.clusters); err != nil {
 			return nil, err
@@ -75,30 +70,22 @@ func (r *Reader) tagsOf(ctx context.Context, clusters []string) (map[string]diff
 
 // entries returns those of a selection, with their marks and the user's review.
 func (q *reading) entries(ctx context.Context, sel storage.Selection) ([]reports.Entry, error) {
-	stored, err := q.Store.AnnotatedEntries(ctx, sel)
-	return lists.Map(stored, func(e storage.AnnotatedEntry) reports.Entry { return q.review.Entry(q.entry(e)) }), err
+	stored, err := q.Store.Entries(ctx, sel)
+	return lists.Map(stored, func(e model.Entry) reports.Entry { return q.review.Entry(q.entry(e)) }), err
 }
 
-// entry puts a stored entry together with its annotation and its place.
-func (q *reading) entry(stored storage.AnnotatedEntry) reports.Entry {
-	a, h := stored.Annotation, q.byKey[stored.History]
-	e := reports.Entry{
-		Entry: stored.Entry, Routine: a.Routine != "", RoutineKind: a.Routine,
-		CausedBy: a.CausedBy, Inferred: a.Inferred, Causes: a.Causes, OutsideClusters: q.outside[stored.History],
-	}
+// entry gives a stored entry its place.
+func (q *reading) entry(e model.Entry) reports.Entry {
+	h := q.byKey[e.History]
 	e.Cluster, e.Pool = h.Cluster, h.PoolOf(e.Resource)
-	for i, c := range e.Changes {
-		mark := a.Changes[c.Path]
-		e.Changes[i].Routine, e.Changes[i].Service = e.Routine || mark.Routine, mark.Service
-	}
-	return e
+	return reports.Entry{Entry: e, OutsideClusters: q.outside[e.History]}
 }
 
 // entriesByID returns entries as they are stored, before the user's review.
 func (q *reading) entriesByID(ctx context.Context, ids []string) (map[string]model.Entry, error) {
 	found := map[string]model.Entry{}
 	for chunk := range slices.Chunk(lists.Distinct(ids), 500) {
-		stored, err := q.Store.AnnotatedEntries(ctx, storage.Selection{IDs: chunk})
+		stored, err := q.Store.Entries(ctx, storage.Selection{IDs: chunk})
 		if err != nil {
 			return nil, err
 		}

@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"aksdrift/audit/analysis"
-	"aksdrift/audit/analysis/findings"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
-	"aksdrift/reports/review"
-	"aksdrift/storage"
 )
 
 // Depth says how much of a period a report reads.
@@ -57,7 +53,7 @@ func (r *Reader) Report(ctx context.Context, filter Filter, depth Depth) (report
 		return reports.Report{}, err
 	}
 
-	report := reports.Report{Scope: q.describe(extent, filter, all.entries), Findings: found.bare()}
+	report := reports.Report{Scope: q.describe(extent, filter, all.entries), Findings: found.shown}
 	report.Rules = q.review.Uses(all.ignored, found.silenced)
 	report.Notes = append(report.Notes, q.unusedPriorities()...)
 	q.fillReport(&report, entries, counted)
@@ -88,15 +84,13 @@ func countEntries(entries []reports.Entry, chart *chart) *counts {
 }
 
 // citing keeps the findings that cite one of some entries.
-func citing(all []review.Finding, entries []reports.Entry) []review.Finding {
+func citing(all []model.Finding, entries []reports.Entry) []model.Finding {
 	ids := map[string]bool{}
 	for _, e := range entries {
 		ids[e.ID] = true
 	}
-	return lists.Filter(all, func(f review.Finding) bool {
-		return slices.ContainsFunc(f.Hits, func(hit findings.Hit) bool {
-			return slices.ContainsFunc(hit.Citations, func(c findings.Citation) bool { return ids[c.Entry] })
-		})
+	return lists.Filter(all, func(f model.Finding) bool {
+		return slices.ContainsFunc(f.Citations(), func(c model.Citation) bool { return ids[c.Entry] })
 	})
 }
 
@@ -107,7 +101,7 @@ func (q *reading) fillReport(report *reports.Report, entries []reports.Entry, co
 		switch {
 		case slices.Contains(realVerdicts, e.Verdict) || e.Verdict == model.Failed:
 			report.Entries = append(report.Entries, e)
-		case !e.Routine && analysis.WorthListing(e.Entry):
+		case e.Notable:
 			report.Listed = append(report.Listed, e)
 		}
 	}
@@ -142,7 +136,7 @@ func (q *reading) addTrend(ctx context.Context, e extent, report *reports.Report
 	if err != nil {
 		return err
 	}
-	pruned := slices.ContainsFunc(q.histories, func(h storage.History) bool { return h.PrunedUntil > max(before.From, 0) })
+	pruned := slices.ContainsFunc(q.histories, func(h model.History) bool { return h.PrunedUntil > max(before.From, 0) })
 	report.Previous, report.PreviousPartial = new(counted.summary()), pruned || len(q.gaps(e.coverage, before)) > 0
 	return nil
 }
@@ -154,7 +148,7 @@ func (r *Reader) Findings(ctx context.Context, scope Scope) (reports.Report, err
 		return reports.Report{}, err
 	}
 	found, err := q.findings(ctx, scope.Period)
-	report := reports.Report{Findings: found.bare()}
+	report := reports.Report{Findings: found.shown}
 	report.Scope = reports.Scope{Subject: q.subject(), Since: scope.Period.From, Until: min(scope.Period.To, model.TimeOf(r.Now()))}
 	report.StoreClusters, report.Several = q.allClusters, len(q.clusters) > 1
 	return report, err

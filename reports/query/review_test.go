@@ -139,7 +139,7 @@ change-control:
 	same(t, []string{"unapproved-change"}, rulesOf(report))
 	unapproved := report.Findings[0]
 	same(t, []string{report.Entries[1].ID, report.Entries[2].ID}, unapproved.Entries)
-	shows(t, unapproved.Message, "by lee@example.com", "only the pipeline may write")
+	shows(t, unapproved.Message.String(), "by lee@example.com", "only the pipeline may write")
 
 	tuesday := query.Scope{Period: model.Interval{From: scenario.Start.Add(day), To: scenario.Start.Add(2 * day)}}
 	same(t, unapproved, brief(t, reader, query.Filter{Scope: tuesday}).Findings[0])

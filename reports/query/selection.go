@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksdrift/audit"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
@@ -17,8 +18,8 @@ import (
 
 // selection is the histories that a scope takes in.
 type selection struct {
-	histories []storage.History
-	byKey     map[string]storage.History
+	histories []model.History
+	byKey     map[string]model.History
 	// clusters are the keys of the clusters among them, and allClusters those of the store.
 	clusters, allClusters []string
 	// whole tells that nothing was narrowed.
@@ -29,9 +30,7 @@ type selection struct {
 	behind map[string]bool
 }
 
-func (s selection) keys() []string {
-	return lists.Map(s.histories, func(h storage.History) string { return h.Key })
-}
+func (s selection) keys() []string { return model.KeysOf(s.histories) }
 
 func (s selection) in(period model.Interval) storage.Selection {
 	return storage.Selection{Period: period, Histories: s.keys()}
@@ -39,7 +38,7 @@ func (s selection) in(period model.Interval) storage.Selection {
 
 // analyses returns the keys of the analyses that have the selection's findings.
 func (s selection) analyses() []string {
-	return lists.Distinct(lists.Map(s.histories, func(h storage.History) string { return h.Analyses()[0] }))
+	return lists.Distinct(lists.Map(s.histories, func(h model.History) string { return h.Analyses()[0] }))
 }
 
 func (s selection) subject() string {
@@ -52,8 +51,8 @@ func (s selection) subject() string {
 	return fmt.Sprintf("%d clusters", len(s.clusters))
 }
 
-func (s selection) with(histories []storage.History) selection {
-	s.histories, s.byKey = histories, map[string]storage.History{}
+func (s selection) with(histories []model.History) selection {
+	s.histories, s.byKey = histories, map[string]model.History{}
 	for _, h := range histories {
 		s.byKey[h.Key] = h
 	}
@@ -76,20 +75,20 @@ func (r *Reader) choose(ctx context.Context, scope Scope) (selection, error) {
 }
 
 func (r *Reader) everything(ctx context.Context) (selection, error) {
-	histories, err := r.Store.Histories(ctx)
+	histories, err := audit.Histories(ctx, r.Store)
 	if err != nil {
 		return selection{}, err
 	}
-	progress, err := r.Store.AnalysisProgress(ctx)
+	analyses, err := r.Store.Analyses(ctx)
 	s := selection{whole: true, outside: map[string]bool{}, behind: map[string]bool{}}
-	s = s.with(lists.Filter(histories, func(h storage.History) bool { return len(h.Analyses()) > 0 }))
+	s = s.with(lists.Filter(histories, func(h model.History) bool { return len(h.Analyses()) > 0 }))
 	var clusters []string
 	for _, h := range s.histories {
-		analysis := h.Analyses()[0]
-		s.behind[h.Key] = progress.Behind[h.Key] || progress.Behind[analysis]
+		analysis, analysed := analyses[h.Analyses()[0]]
+		s.behind[h.Key] = h.Unanalysed || analysis.Due
 		if h.Cluster != "" {
 			clusters = append(clusters, h.Analyses()...)
-		} else if progress.OfNoCluster[analysis] && h.Key != arm.Subscription(h.Key) {
+		} else if analysed && !analysis.OfCluster && h.Key != arm.Subscription(h.Key) {
 			s.outside[h.Key] = true
 		}
 	}
@@ -121,7 +120,7 @@ func (s selection) narrow(clusters []string) selection {
 	for _, cluster := range clusters {
 		wanted[cluster], wanted[arm.Subscription(cluster)] = true, true
 	}
-	var kept []storage.History
+	var kept []model.History
 	for _, h := range s.histories {
 		if i := slices.IndexFunc(h.SharedWith, func(c string) bool { return wanted[c] }); i >= 0 && !wanted[h.Cluster] {
 			h.Cluster = h.SharedWith[i]
@@ -135,12 +134,12 @@ func (s selection) narrow(clusters []string) selection {
 }
 
 // beside narrows to the histories that are read together with one: those of its cluster, or itself.
-func (s selection) beside(h storage.History) selection {
+func (s selection) beside(h model.History) selection {
 	if h.Cluster != "" {
 		return s.narrow([]string{h.Cluster})
 	}
 	s.clusters, s.whole = nil, false
-	return s.with([]storage.History{h})
+	return s.with([]model.History{h})
 }
 
 func (r *Reader) tagged(ctx context.Context, clusters, wanted []string) ([]string, error) {

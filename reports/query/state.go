@@ -25,7 +25,7 @@ func (r *Reader) State(ctx context.Context, clusters []string, name string, at m
 		return reports.State{}, err
 	}
 	view := reports.State{Resource: history.Resource + id[len(history.Key):], At: at, Base: diffing.PathOf(id)}
-	if at == storage.End {
+	if at == model.End {
 		view.At = model.TimeOf(r.Now())
 	}
 	if at < history.PrunedUntil {
@@ -36,7 +36,7 @@ func (r *Reader) State(ctx context.Context, clusters []string, name string, at m
 	if err != nil {
 		return view, err
 	}
-	judgement, err := judge.Run(replay.Evidence, storage.Beginning)
+	judgement, err := judge.Run(replay.Evidence, model.Beginning)
 	if err != nil {
 		return view, err
 	}
@@ -53,13 +53,13 @@ func (r *Reader) State(ctx context.Context, clusters []string, name string, at m
 }
 
 // noState says what there is instead of a state.
-func (r *Reader) noState(ctx context.Context, view reports.State, j judge.Judgement) error {
+func (r *Reader) noState(ctx context.Context, view reports.State, j model.Judgement) error {
 	name, when := arm.Short(view.Resource), view.At.UTC().Format(time.RFC3339)
 	if j.Gone || j.State.Knows("") {
 		return usage("%s did not exist at %s; `aksdrift timeline %s` shows when it did", name, when, name)
 	}
 	first, err := r.Store.Entries(ctx, storage.Selection{
-		Period: model.Interval{From: view.At, To: storage.End}, Histories: []string{model.HistoryOf(view.Resource)},
+		Period: model.Interval{From: view.At, To: model.End}, Histories: []string{model.HistoryOf(view.Resource)},
 		Verdicts: []model.Verdict{model.Baseline, model.Created},
 	})
 	switch {
@@ -73,7 +73,7 @@ func (r *Reader) noState(ctx context.Context, view reports.State, j judge.Judgem
 
 // pastChanges returns the changes of a history's present life up to a time, in order.
 func (q *reading) pastChanges(ctx context.Context, key string, until model.Time) ([]reports.NetChange, error) {
-	period := model.Interval{From: storage.Beginning, To: until}
+	period := model.Interval{From: model.Beginning, To: until}
 	entries, err := q.Store.Entries(ctx, storage.Selection{Period: period, Histories: []string{key}, Verdicts: realVerdicts})
 	var changes []reports.NetChange
 	for _, e := range entries {
@@ -82,6 +82,7 @@ func (q *reading) pastChanges(ctx context.Context, key string, until model.Time)
 		}
 		e.Actor = q.review.Actor(e.Actor) // Who set a path is a fact, so users' names apply and their rules do not.
 		for _, c := range e.Changes {
+			c.Routine, c.Service = false, "" // Who set a path is all that is asked.
 			changes = append(changes, attributed(e, c))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports"
-	"aksdrift/storage"
 )
 
 // Timeline returns the entries of a period in time order, and the critical findings that are open.
@@ -42,7 +41,7 @@ func (r *Reader) Timeline(ctx context.Context, filter Filter) (reports.Timeline,
 	t.Scope = q.describe(extent, filter, max(total, len(t.Entries)))
 	t.Filtered, t.Unfolded = max(0, total-len(t.Entries)), filter.Narrows()
 	t.Activity = countEntries(t.Entries, newChart(extent.shown)).chart.buckets
-	t.Critical = lists.Filter(found.bare(), func(f model.Finding) bool {
+	t.Critical = lists.Filter(found.shown, func(f model.Finding) bool {
 		return f.Severity == model.Critical && f.NeedsAttention()
 	})
 	if filter.Resource != "" {
@@ -56,6 +55,6 @@ func (r *Reader) Timeline(ctx context.Context, filter Filter) (reports.Timeline,
 
 // countAll returns the number of entries in a period.
 func (q *reading) countAll(ctx context.Context, period model.Interval) (total int, err error) {
-	err = q.Store.Tallies(ctx, q.in(period), false, func(t storage.Tally) { total += t.Count })
+	err = q.Store.Tallies(ctx, q.in(period), false, func(t model.Tally) { total += t.Count })
 	return total, err
 }

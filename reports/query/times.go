@@ -9,7 +9,6 @@ import (
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/reports/config"
-	"aksdrift/storage"
 )
 
 var (
@@ -116,7 +115,7 @@ func inZone(wall time.Time, zone *time.Location, abbreviation, text string) (mod
 
 // ParsePeriod reads the two ends of a period. An empty one is open.
 func ParsePeriod(since, until string, now time.Time) (model.Interval, error) {
-	period := model.Interval{From: storage.Beginning, To: storage.End}
+	period := model.Interval{From: model.Beginning, To: model.End}
 	var err error
 	if since != "" {
 		if period.From, err = ParseTime(since, now); err != nil {

@@ -1,12 +1,11 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"aksdrift/audit/analysis/findings"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
@@ -110,10 +109,10 @@ func (r *Review) judgeWrite(rule config.Control, write model.Entry) ruling {
 
 // Unapproved returns the findings on the changes that break change control. It is given the reviewed entries of whole
 // weeks, and their candidates by ID.
-func (r *Review) Unapproved(entries []reports.Entry, writers map[string]model.Entry) []Finding {
-	var all []Finding
+func (r *Review) Unapproved(entries []reports.Entry, writers map[string]model.Entry) []model.Finding {
+	var all []model.Finding
 	for _, own := range lists.GroupBy(entries, func(e reports.Entry) string { return e.Cluster }) {
-		var hits []findings.Hit
+		var hits []model.Hit
 		for _, e := range own {
 			if hit, broken := r.breach(e, writers); broken {
 				hits = append(hits, hit)
@@ -125,7 +124,7 @@ func (r *Review) Unapproved(entries []reports.Entry, writers map[string]model.En
 }
 
 // breach tells of the first rule that an entry breaks.
-func (r *Review) breach(e reports.Entry, writers map[string]model.Entry) (findings.Hit, bool) {
+func (r *Review) breach(e reports.Entry, writers map[string]model.Entry) (model.Hit, bool) {
 	for _, rule := range r.Rules.ChangeControl {
 		worst := allowed
 		var breaking []model.Change
@@ -142,15 +141,14 @@ func (r *Review) breach(e reports.Entry, writers map[string]model.Entry) (findin
 			return unapprovedHit(rule, e.Entry, breaking, worst), true
 		}
 	}
-	return findings.Hit{}, false
+	return model.Hit{}, false
 }
 
-func unapprovedHit(rule config.Control, e model.Entry, changes []model.Change, why ruling) findings.Hit {
-	writer := "writer unknown"
-	var writers []string
+func unapprovedHit(rule config.Control, e model.Entry, changes []model.Change, why ruling) model.Hit {
+	writer := model.Say("writer unknown")
+	var writers []model.Actor
 	if e.Blames(changes[0]) {
-		writers = []string{cmp.Or(e.Actor.Name, e.Actor.ID)}
-		writer = "by " + writers[0]
+		writer, writers = model.Say("by %s", e.Actor), []model.Actor{e.Actor}
 	}
 	windows := strings.Join(lists.Map(rule.Windows, config.Window.String), ", ")
 	reason := map[ruling]string{
@@ -158,15 +156,15 @@ func unapprovedHit(rule config.Control, e model.Entry, changes []model.Change, w
 		unlistedWriter: "only " + strings.Join(rule.Writers, ", ") + " may write",
 		unknownWriter:  "the evidence does not show that a listed writer made it in a window",
 	}[why]
-	citation := findings.Citation{Entry: e.ID, Time: e.Time}
+	citation := model.Citation{Entry: e.ID, Time: e.Time}
 	if len(e.Changes) > 0 {
 		citation.Paths = lists.Map(changes, func(c model.Change) diffing.Path { return c.Path })
 	}
-	return findings.Hit{
+	return model.Hit{
 		Rule: UnapprovedChange, Severity: model.Warning, Resource: e.Resource,
-		Time: e.Time, Writers: writers, Citations: []findings.Citation{citation},
-		Message: fmt.Sprintf("A change of %s (%s, %s) breaks the rule %q: %s.",
-			arm.Describe(e.Resource), e.Time.UTC().Format("2006-01-02 15:04 UTC"), writer, rule.Name, reason),
+		Time: e.Time, Writers: writers, Citations: []model.Citation{citation},
+		Message: model.Say("A change of %s (%s, %s) breaks the rule %s: %s.",
+			model.Naming(e.Resource, arm.Describe(e.Resource)), e.Time, writer, strconv.Quote(rule.Name), reason),
 		Next: "Undo it, or acknowledge it with the reason.",
 	}
 }

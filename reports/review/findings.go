@@ -13,12 +13,6 @@ import (
 	"aksdrift/reports/config"
 )
 
-// Finding is a finding with the hits that bear on a period, oldest first.
-type Finding struct {
-	model.Finding
-	Hits []findings.Hit
-}
-
 // NeedsCitedEntries reports whether the user's rules look at the entries that findings cite.
 func (r *Review) NeedsCitedEntries() bool {
 	return len(r.Rules.Ignore) > 0 || slices.ContainsFunc(r.Rules.Silence, func(rule config.Rule) bool { return rule.Actor != "" })
@@ -26,32 +20,36 @@ func (r *Review) NeedsCitedEntries() bool {
 
 // Finding names a finding's actors, and drops its hits that rest on ignored changes. It reports false where none is left.
 // The cited entries are as stored, by ID.
-func (r *Review) Finding(f Finding, cited map[string]model.Entry) (Finding, bool) {
-	kept := lists.Filter(f.Hits, func(hit findings.Hit) bool {
-		return !slices.ContainsFunc(hit.Citations, func(c findings.Citation) bool { return r.allIgnored(cited[c.Entry], c.Paths) })
+func (r *Review) Finding(f model.Finding, cited map[string]model.Entry) (model.Finding, bool) {
+	kept := lists.Filter(f.Hits, func(hit model.Hit) bool {
+		return !slices.ContainsFunc(hit.Citations, func(c model.Citation) bool { return r.allIgnored(cited[c.Entry], c.Paths) })
 	})
-	if len(kept) == 0 {
-		return f, false
-	}
 	if len(kept) < len(f.Hits) {
+		if len(kept) == 0 {
+			return f, false
+		}
 		f = reworded(f, kept)
 	}
-	f.Message, f.Next = r.renamer.Replace(f.Message), r.renamer.Replace(f.Next)
-	f.Hits = lists.Map(f.Hits, func(hit findings.Hit) findings.Hit {
-		hit.Message = r.renamer.Replace(hit.Message)
-		return hit
-	})
+	f.Message = r.message(f.Message)
 	return f, true
 }
 
 // reworded makes a finding speak of some of its hits alone. It keeps its ID and its acknowledgement.
-func reworded(f Finding, hits []findings.Hit) Finding {
-	_, refolded := findings.Fold(f.Cluster, hits, nil)
+func reworded(f model.Finding, hits []model.Hit) model.Finding {
+	refolded := findings.Fold(f.Cluster, hits, nil)
 	if len(refolded) == 0 {
-		return Finding{f.Finding, hits}
+		f.Hits = hits
+		return f
 	}
-	refolded[0].ID, refolded[0].Acknowledgement = f.ID, f.Acknowledgement
-	return Finding{refolded[0], hits}
+	first := refolded[0]
+	first.ID, first.Acknowledgement = f.ID, f.Acknowledgement
+	for _, rest := range refolded[1:] {
+		for _, hit := range rest.Hits {
+			hit.Leads = false
+			first.Hits = append(first.Hits, hit)
+		}
+	}
+	return first
 }
 
 func (r *Review) allIgnored(e model.Entry, paths []diffing.Path) bool {
@@ -70,21 +68,19 @@ func (r *Review) SilencedBy(f model.Finding, cited map[string]model.Entry) int {
 }
 
 // Mark notes on entries the findings that cite them, and then whether each has been signed off.
-func (r *Review) Mark(entries []reports.Entry, all []Finding, writers map[string]model.Entry) {
+func (r *Review) Mark(entries []reports.Entry, all []model.Finding, writers map[string]model.Entry) {
 	byID := make(map[string]*reports.Entry, len(entries))
 	for i := range entries {
 		byID[entries[i].ID] = &entries[i]
 	}
 	for _, f := range all {
 		told := toldBy(f, byID)
-		for _, hit := range f.Hits {
-			for _, c := range hit.Citations {
-				if e := byID[c.Entry]; e != nil {
-					addMark(e, reports.FindingMark{
-						ID: f.ID, Rule: f.Rule, Severity: f.Severity, Cites: c.Paths, Acknowledged: f.Acknowledgement != nil,
-						Tells: lists.Every(deedsOf(e, c), func(d deed) bool { return told[d] }),
-					})
-				}
+		for _, c := range f.Citations() {
+			if e := byID[c.Entry]; e != nil {
+				addMark(e, reports.FindingMark{
+					ID: f.ID, Rule: f.Rule, Severity: f.Severity, Cites: c.Paths, Acknowledged: f.Acknowledgement != nil,
+					Tells: lists.Every(deedsOf(e, c), func(d deed) bool { return told[d] }),
+				})
 			}
 		}
 	}
@@ -111,7 +107,7 @@ type deed struct {
 	operation, object string
 }
 
-func deedsOf(e *reports.Entry, c findings.Citation) []deed {
+func deedsOf(e *reports.Entry, c model.Citation) []deed {
 	if len(c.Paths) == 0 {
 		object := strings.ToLower(e.Resource) + " " + e.Detail
 		if arm.TypeOf(e.Resource).Mode == arm.Node {
@@ -129,16 +125,12 @@ func deedsOf(e *reports.Entry, c findings.Citation) []deed {
 
 // toldBy returns what a finding's message tells, which is that of one hit. Where one person added 192.0.2.0/24 to the allow
 // list and another then added 198.51.100.0/24, the report must still list the first. Change control tells no values.
-func toldBy(f Finding, entries map[string]*reports.Entry) map[deed]bool {
+func toldBy(f model.Finding, entries map[string]*reports.Entry) map[deed]bool {
 	if f.Rule == UnapprovedChange {
 		return nil
 	}
-	leading := lists.Filter(f.Hits, func(hit findings.Hit) bool { return hit.Leads(f.Message) })
-	if len(leading) == 0 { // The message is of all hits together, as for a fight over one value.
-		leading = []findings.Hit{f.Hits[0], lists.Last(f.Hits)}
-	}
 	told := map[deed]bool{}
-	for _, hit := range leading {
+	for _, hit := range lists.Filter(f.Hits, func(hit model.Hit) bool { return hit.Leads }) {
 		for _, c := range hit.Citations {
 			if e := entries[c.Entry]; e != nil {
 				for _, d := range deedsOf(e, c) {

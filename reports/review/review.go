@@ -22,17 +22,14 @@ type Input struct {
 	Rules config.Opinions
 	Now   time.Time
 	// Tags are the latest of each cluster, by its lower-cased ID.
-	Tags map[string]diffing.Value
-	// Actors are those whom stored messages may name.
-	Actors           []model.Actor
+	Tags             map[string]diffing.Value
 	Acknowledgements []model.Acknowledgement
 }
 
 // Review applies one Input. It is not altered by use.
 type Review struct {
 	Input
-	names        map[string]string // by lower-cased ID
-	renamer      *strings.Replacer
+	names        map[string]string                 // by lower-cased ID
 	acknowledged map[string]*model.Acknowledgement // by the ID of the entry
 }
 
@@ -47,32 +44,7 @@ func New(input Input) *Review {
 			r.acknowledged[a.ID] = &input.Acknowledgements[i]
 		}
 	}
-	r.renamer = r.newRenamer()
 	return r
-}
-
-// newRenamer puts the user's names into stored messages. The longest name goes first, so that
-// "ann@example.com (Azure CLI)" is replaced whole.
-func (r *Review) newRenamer() *strings.Replacer {
-	renamed := map[string]string{}
-	for id, name := range r.names {
-		if strings.Contains(id, "@") {
-			renamed[id] = name
-		}
-	}
-	for _, a := range r.Actors {
-		if a.Name != "" {
-			// One that keeps its name is listed too, so that ann@example.com is not found within joann@example.com.
-			renamed[a.Name] = r.Actor(a).Name
-		}
-	}
-	old := lists.SortedKeys(renamed)
-	slices.SortStableFunc(old, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, name := range old {
-		pairs = append(pairs, name, renamed[name])
-	}
-	return strings.NewReplacer(pairs...)
 }
 
 // Actor gives an actor the name that the user has for it.
@@ -115,12 +87,15 @@ func (r *Review) Entry(e reports.Entry) reports.Entry {
 }
 
 func (r *Review) cause(c model.Cause) model.Cause {
-	named := r.Actor(c.Actor)
-	if c.Actor.Name != "" {
-		c.Summary = strings.Replace(c.Summary, c.Actor.Name, named.Name, 1)
-	}
-	c.Actor = named
+	c.Actor, c.Summary = r.Actor(c.Actor), r.message(c.Summary)
 	return c
+}
+
+func (r *Review) message(m model.Message) model.Message {
+	return lists.Map(m, func(p model.Part) model.Part {
+		p.Actor = r.Actor(p.Actor)
+		return p
+	})
 }
 
 // IgnoredBy returns the position of the first ignore rule that matches one of an entry's changes, or -1.

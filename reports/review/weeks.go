@@ -29,14 +29,12 @@ func WholeWeeks(period model.Interval) model.Interval {
 func mondayOf(t model.Time) model.Time { return model.TimeOf(t.UTC().Truncate(week)) }
 
 // FoldByWeek makes findings of hits that are not stored, with the acknowledgements that end them.
-func (r *Review) FoldByWeek(cluster string, hits []findings.Hit) []Finding {
-	var all []Finding
-	for _, own := range lists.GroupBy(hits, func(hit findings.Hit) model.Time { return mondayOf(hit.Time) }) {
-		own, folded := findings.Fold(cluster, own, r.Acknowledgements)
-		for _, f := range folded {
-			part := Finding{f, lists.Filter(own, func(hit findings.Hit) bool { return hit.Finding == f.ID })}
-			part.ID = fmt.Sprintf("%016x", uint64(model.Digest(f.ID, mondayOf(own[0].Time).String())))
-			all = append(all, part)
+func (r *Review) FoldByWeek(cluster string, hits []model.Hit) []model.Finding {
+	var all []model.Finding
+	for _, own := range lists.GroupBy(hits, func(hit model.Hit) model.Time { return mondayOf(hit.Time) }) {
+		for _, f := range findings.Fold(cluster, own, r.Acknowledgements) {
+			f.ID = fmt.Sprintf("%016x", uint64(model.Digest(f.ID, mondayOf(own[0].Time).String())))
+			all = append(all, f)
 		}
 	}
 	return all

@@ -94,7 +94,7 @@ func collectRounds(t *testing.T, location string, weather func(*standin.World, i
 	}
 	reader := query.Reader{Store: store, Now: azure.Now}
 	view, err := reader.Timeline(ctx,
-		query.Filter{Scope: query.Scope{Period: model.Interval{From: storage.Beginning, To: storage.End}}})
+		query.Filter{Scope: query.Scope{Period: model.Interval{From: model.Beginning, To: model.End}}})
 	must(t, err)
 	text, err := json.Marshal(view.Entries)
 	must(t, err)

@@ -114,7 +114,7 @@ func (a *autoscaler) decisions(e *timeline.Entry, group string, size timeline.Ed
 func (a *autoscaler) cause(line signal, basis model.CauseBasis, did string) model.Cause {
 	return model.Cause{
 		Kind: model.CauseAutoscaler, Basis: basis, Time: line.Time, Actor: controller("cluster autoscaler"),
-		Object: "node pool " + a.poolOf(line), Summary: "the cluster autoscaler " + did,
+		Object: "node pool " + a.poolOf(line), Summary: model.Say("the cluster autoscaler %s", did),
 	}
 }
 
@@ -136,7 +136,9 @@ func (a *autoscaler) scaleUp(line signal, basis model.CauseBasis) model.Cause {
 	for _, pool := range a.fullPools(d) {
 		clauses = append(clauses, pool+" was at its maximum size")
 	}
-	return a.cause(line, basis, strings.Join(clauses, "; "))
+	cause := a.cause(line, basis, strings.Join(clauses, "; "))
+	cause.PassedOver = len(d.passedOver()) > 0
+	return cause
 }
 
 // fullPools returns the pools that the priority expander could not choose for being full, of which the autoscaler
@@ -199,7 +201,7 @@ func (a *autoscaler) pendingPods(e *timeline.Entry) []model.Cause {
 	pods := listed("pod", namesOf(pending), 0)
 	return []model.Cause{{
 		Kind: model.CauseKubernetes, Basis: model.ByTime, Time: lists.Last(pending).Time, Actor: controller("scheduler"),
-		Object: pods, Summary: "the scheduler found no node for " + pods,
+		Object: pods, Summary: model.Say("the scheduler found no node for %s", pods),
 	}}
 }
 

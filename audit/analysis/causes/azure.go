@@ -41,7 +41,7 @@ func (a azure) causes(e *timeline.Entry) []model.Cause {
 		cause := model.Cause{
 			Kind: model.CauseDeployment, Basis: model.ByCorrelation, Time: first.Time, Actor: first.Actor(), Object: object,
 		}
-		cause.Summary = who(&model.Signal{Kind: first.Kind, Caller: first.Caller}) + " ran " + object
+		cause.Summary = who(&model.Signal{Kind: first.Kind, Caller: first.Caller}).And(" ran %s", object)
 		found = append(found, cause)
 		if started := around(a.remediations[strings.ToLower(first.Name)], e); len(started) > 0 {
 			found = append(found, policyCause(started[0], "started "+object))
@@ -56,7 +56,7 @@ func (a azure) causes(e *timeline.Entry) []model.Cause {
 		if s.Action == model.PolicyDenied {
 			cause = policyCause(s, "denied the request")
 		}
-		if !slices.ContainsFunc(found, func(c model.Cause) bool { return c.Summary == cause.Summary }) {
+		if !slices.ContainsFunc(found, func(c model.Cause) bool { return slices.Equal(c.Summary, cause.Summary) }) {
 			found = append(found, cause)
 		}
 	}
@@ -73,9 +73,9 @@ func policyCause(s signal, did string) model.Cause {
 	if s.Name != "" {
 		name = "policy assignment " + s.Name
 	}
+	policy := model.Actor{ID: s.Name, Name: name, Kind: model.ActorApp}
 	return model.Cause{
-		Kind: model.CausePolicy, Basis: model.ByCorrelation, Time: s.Time,
-		Actor:  model.Actor{ID: s.Name, Name: name, Kind: model.ActorApp},
-		Object: name, Summary: name + " " + did,
+		Kind: model.CausePolicy, Basis: model.ByCorrelation, Time: s.Time, Actor: policy, Object: name,
+		Summary: model.Say("%s %s", policy, did),
 	}
 }

@@ -81,7 +81,7 @@ func before[T timeline.Timed](items []T, e *timeline.Entry, window time.Duration
 }
 
 // who names a caller with its tool, as in "dana@example.com (Helm, release web)".
-func who(s *model.Signal) string {
+func who(s *model.Signal) model.Message {
 	var details []string
 	if s.Impersonated != "" {
 		details = append(details, "as "+s.Impersonated)
@@ -92,14 +92,14 @@ func who(s *model.Signal) string {
 	if s.Service != nil && s.Service.Release != "" {
 		details = append(details, s.Service.Release)
 	}
-	name := s.Actor().Name
-	if name == "" {
-		name = "someone"
+	name := model.Say("someone")
+	if s.Actor().Name != "" {
+		name = model.Say("%s", s.Actor())
 	}
 	if len(details) == 0 {
 		return name
 	}
-	return name + " (" + strings.Join(details, ", ") + ")"
+	return name.And(" (%s)", strings.Join(details, ", "))
 }
 
 // few joins the first names, and counts the rest together with those that have no name.

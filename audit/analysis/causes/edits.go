@@ -153,9 +153,9 @@ func (e *serviceEdit) cause(basis model.CauseBasis, fields []string) model.Cause
 	default:
 		did = "wrote"
 	}
-	cause.Summary = who(e.Signal) + " " + did + " " + object
+	cause.Summary = who(e.Signal).And(" %s %s", did, object)
 	if did == "wrote" && !e.beforeKnown {
-		cause.Summary += ", whose earlier state the log does not have"
+		cause.Summary = cause.Summary.And(", whose earlier state the log does not have")
 	}
 	return cause
 }

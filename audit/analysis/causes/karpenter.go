@@ -59,7 +59,7 @@ func (k karpenter) causes(e *timeline.Entry) []model.Cause {
 	claim := claimOf(e)
 	recent := before(k.byClaim[claim], e, fieldWindow, 0)
 	var decided signal
-	var summary string
+	var summary model.Message
 	switch {
 	case len(recent) == 0:
 	case e.Verb() == "write" && !k.made[e.Target]:
@@ -68,7 +68,7 @@ func (k karpenter) causes(e *timeline.Entry) []model.Cause {
 	case e.Verb() == "delete":
 		decided, summary = removal(recent)
 	}
-	if summary == "" {
+	if summary == nil {
 		return nil
 	}
 	actor := controller("Karpenter")
@@ -85,9 +85,9 @@ func byKarpenter(s signal) bool {
 	return s.Caller.ID == "" || strings.HasPrefix(s.Caller.Client, "karpenter")
 }
 
-func whoOrKarpenter(s signal) string {
+func whoOrKarpenter(s signal) model.Message {
 	if byKarpenter(s) {
-		return "Karpenter"
+		return model.Say("Karpenter")
 	}
 	return who(s.Signal)
 }
@@ -100,10 +100,10 @@ func claimName(s signal, all []signal) string {
 	return "NodeClaim " + s.Name
 }
 
-func (k karpenter) creation(recent []signal) (signal, string) {
+func (k karpenter) creation(recent []signal) (signal, model.Message) {
 	created := lists.Filter(recent, func(s signal) bool { return s.Action == model.ClaimCreated })
 	if len(created) == 0 {
-		return signal{}, ""
+		return signal{}, nil
 	}
 	var pending, replaced []signal
 	unnamed := 0
@@ -118,18 +118,18 @@ func (k karpenter) creation(recent []signal) (signal, string) {
 			}
 		}
 	}
-	summary := whoOrKarpenter(created[0]) + " created " + claimName(created[0], recent)
+	summary := whoOrKarpenter(created[0]).And(" created %s", claimName(created[0], recent))
 	switch {
 	case len(replaced) > 0:
-		summary += " to replace " + few(namesOf(replaced), 0) + disruption(replaced[0].Reason)
+		summary = summary.And(" to replace %s%s", few(namesOf(replaced), 0), disruption(replaced[0].Reason))
 	case len(pending) > 0: // one decision may spread its pods over several nodes
-		summary += " as it made room for the " + listed("pending pod", namesOf(pending), unnamed)
+		summary = summary.And(" as it made room for the %s", listed("pending pod", namesOf(pending), unnamed))
 	}
 	return created[0], summary
 }
 
 // removal tells of the first step towards a node's end: what follows from it is Karpenter's tidying up.
-func removal(recent []signal) (signal, string) {
+func removal(recent []signal) (signal, model.Message) {
 	reason := ""
 	for _, s := range recent {
 		if len(s.Reason) > len(reason) { // the audit log also has the kind of drift
@@ -140,18 +140,18 @@ func removal(recent []signal) (signal, string) {
 		return s.Action == model.ClaimDeleted || s.Action == model.NodeDeleted
 	})
 	chosen := slices.IndexFunc(recent, func(s signal) bool { return s.Action == model.ClaimDisrupted })
+	did := func(s signal, what string) (signal, model.Message) {
+		return s, whoOrKarpenter(s).And(" %s %s%s", what, claimName(s, recent), disruption(reason))
+	}
 	switch {
 	case deleted >= 0 && recent[deleted].Action == model.NodeDeleted:
-		return recent[deleted], who(recent[deleted].Signal) + " deleted node " + recent[deleted].Name
-	case deleted >= 0 && !byKarpenter(recent[deleted]):
-		return recent[deleted], who(recent[deleted].Signal) + " deleted " + claimName(recent[deleted], recent) + disruption(reason)
+		return recent[deleted], who(recent[deleted].Signal).And(" deleted node %s", recent[deleted].Name)
+	case deleted >= 0 && (chosen < 0 || !byKarpenter(recent[deleted])):
+		return did(recent[deleted], "deleted")
 	case chosen >= 0:
-		return recent[chosen], whoOrKarpenter(recent[chosen]) + " chose to remove " + claimName(recent[chosen], recent) +
-			disruption(reason)
-	case deleted >= 0:
-		return recent[deleted], "Karpenter deleted " + claimName(recent[deleted], recent) + disruption(reason)
+		return did(recent[chosen], "chose to remove")
 	}
-	return signal{}, ""
+	return signal{}, nil
 }
 
 // disruption words a reason such as Empty or Drifted/ImageDrift.

@@ -38,15 +38,15 @@ func (r restarts) causes(e *timeline.Entry) []model.Cause {
 	if starts := before(r.starts, e, afterRestart, 0); len(starts) > 0 {
 		found = append(found, model.Cause{
 			Kind: model.CauseKubernetes, Basis: model.ByTime, Time: lists.Last(starts).Time, Actor: controller("cloud controller"),
-			Object: "cloud controller", Summary: "the cloud controller restarted, which applies every Service again",
+			Object: "cloud controller", Summary: model.Say("the cloud controller restarted, which applies every Service again"),
 		})
 	}
 	upgrade := lists.Last(before(r.upgrades, e, longestOperation, 0))
 	if upgrade.Entry != nil && e.Time.Sub(upgrade.Entry.End) <= afterRestart && !lists.Every(e.Edits, isMembership) {
 		cluster := "cluster " + arm.Name(upgrade.Entry.Root)
-		summary := cluster + " was upgraded to " + upgrade.After.Text()
+		summary := model.Say("%s was upgraded to %s", model.Naming(upgrade.Entry.Root, cluster), upgrade.After.Text())
 		if upgrade.Blamed() {
-			summary += " by " + upgrade.Entry.Actor.Name
+			summary = summary.And(" by %s", upgrade.Entry.Actor)
 		}
 		found = append(found, model.Cause{
 			Kind: model.CauseWrite, Basis: model.ByTime, Time: upgrade.When(), Actor: upgrade.Entry.Actor, Object: cluster,

@@ -132,7 +132,7 @@ func check(t *testing.T, stories map[string]story) {
 		entries := story.scene.Judged
 		var got []string
 		for _, cause := range causes.Find(timeline.New(story.scene.Input)).Causes[entries[len(entries)-1].ID] {
-			got = append(got, string(cause.Basis)+": "+strings.ReplaceAll(cause.Summary, "@example.com", ""))
+			got = append(got, string(cause.Basis)+": "+strings.ReplaceAll(cause.Summary.String(), "@example.com", ""))
 		}
 		if difference := cmp.Diff(story.want, strings.Join(got, "\n")); difference != "" {
 			t.Errorf("%s (-want +got)\n%s", name, difference)

@@ -21,7 +21,7 @@ func indexAcknowledgements(all []model.Acknowledgement) acknowledged {
 }
 
 // covering returns the acknowledgement of a hit's finding, or else the latest of its entries' if each has one; or nil.
-func (signed acknowledged) covering(h Hit) *model.Acknowledgement {
+func (signed acknowledged) covering(h model.Hit) *model.Acknowledgement {
 	var found *model.Acknowledgement
 	for _, a := range signed.series[h.Series] {
 		if a.From <= h.Time && h.Time <= a.Through && (found == nil || a.Through < found.Through) {
@@ -44,7 +44,7 @@ func (signed acknowledged) covering(h Hit) *model.Acknowledgement {
 }
 
 // lastBefore returns the end of the last acknowledgement of a hit's series that ends before the hit, or 0.
-func (signed acknowledged) lastBefore(h Hit) model.Time {
+func (signed acknowledged) lastBefore(h model.Hit) model.Time {
 	var through model.Time
 	for _, a := range signed.series[h.Series] {
 		if a.Through < h.Time {

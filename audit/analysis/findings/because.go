@@ -2,7 +2,6 @@ package findings
 
 import (
 	"slices"
-	"strings"
 
 	"aksdrift/audit/analysis/causes"
 	"aksdrift/diffing"
@@ -17,15 +16,15 @@ type hitKey struct {
 	start          model.Time
 }
 
-func (h *Hit) key() hitKey { return hitKey{h.Rule, h.Resource, h.Path, h.Start} }
+func keyOf(h model.Hit) hitKey { return hitKey{h.Rule, h.Resource, h.Path, h.Start} }
 
 // addCauses ends each message with what led to the write that it tells of, which names the person behind the cluster's
 // identity. The signals of an old entry are not at hand, so its hit keeps what it said.
-func (f *facts) addCauses(hits []Hit) {
-	said := map[hitKey]string{}
+func (f *facts) addCauses(hits []model.Hit) {
+	said := map[hitKey]model.Message{}
 	for _, h := range f.stored {
-		if h.Because != "" {
-			said[h.key()] = h.Because
+		if len(h.Because) > 0 {
+			said[keyOf(h)] = h.Because
 		}
 	}
 	for i := range hits {
@@ -34,39 +33,39 @@ func (f *facts) addCauses(hits []Hit) {
 		case h.Count > 1 || h.Reversal != nil: // it tells of several writes
 			continue
 		case h.Start < f.from:
-			h.Because = said[h.key()]
+			h.Because = said[keyOf(*h)]
 		default:
 			h.Because = f.because(h)
 		}
-		h.Message = strings.TrimSpace(h.Message + " " + h.Because)
+		h.Message = h.Message.And("%s", h.Because)
 	}
 }
 
-func (f *facts) because(h *Hit) string {
-	at := slices.IndexFunc(h.Citations, func(c Citation) bool { return c.Time == h.Start })
+func (f *facts) because(h *model.Hit) model.Message {
+	at := slices.IndexFunc(h.Citations, func(c model.Citation) bool { return c.Time == h.Start })
 	if at < 0 {
-		return ""
+		return nil
 	}
 	// What made the autoscaler act is not what a finding on its write is about.
 	told := lists.Filter(f.causes[h.Citations[at].Entry], func(c model.Cause) bool { return c.Kind != model.CauseAutoscaler })
 	if len(told) == 0 {
-		return ""
+		return nil
 	}
-	return "The write came " + listed(lists.Map(told, clause)) + "."
+	return model.Say(" The write came %s.", listed(lists.Map(told, clause)))
 }
 
-func clause(c model.Cause) string {
+func clause(c model.Cause) model.Message {
 	switch {
 	case c.Basis == model.ByTime, c.Kind == model.CausePolicy:
-		return "after " + c.Summary
+		return model.Say("after %s", c.Summary)
 	case c.Kind == model.CauseDeployment:
-		return "when " + c.Summary
+		return model.Say("when %s", c.Summary)
 	}
-	return "because " + c.Summary
+	return model.Say("because %s", c.Summary)
 }
 
 // addScaleUpReasons gives hits on scale-ups the autoscaler's own reason, where its log has one.
-func (f *facts) addScaleUpReasons(hits []Hit) {
+func (f *facts) addScaleUpReasons(hits []model.Hit) {
 	if len(hits) == 0 || len(f.Signals) == 0 {
 		return
 	}
@@ -77,8 +76,8 @@ func (f *facts) addScaleUpReasons(hits []Hit) {
 			if c.Kind != model.CauseAutoscaler || c.Basis != model.ByField {
 				continue
 			}
-			h.Message += " By its log, " + c.Summary + "."
-			if strings.Contains(c.Summary, "passed over") {
+			h.Message = h.Message.And(" By its log, %s.", c.Summary)
+			if c.PassedOver {
 				h.Next = "Priorities rank only the node pools that can take the pod. Change the pod, or the pool that was passed over."
 			}
 		}

@@ -18,8 +18,8 @@ type facts struct {
 	marks   routine.Marks
 	causes  map[string][]model.Cause
 	from    model.Time
-	stored  []Hit
-	repeats Repeats
+	stored  []model.Hit
+	repeats []model.Entry
 
 	scope scope
 	// editsByValue holds the edits of a path by the value that they gave it.
@@ -33,7 +33,7 @@ type facts struct {
 
 	// These go into the Result.
 	fixTimes      map[model.Time]bool
-	loopParts     map[string]LoopPart
+	loopParts     map[string]model.LoopPart
 	undecidedFrom model.Time
 }
 
@@ -41,7 +41,7 @@ func newFacts(input Input) *facts {
 	return &facts{
 		Timeline: input.Timeline, marks: input.Marks, causes: input.Causes, from: input.From, stored: input.Hits,
 		scope: scopeOf(input.Timeline), editsByValue: map[string]map[string][]edit{}, fixTimes: map[model.Time]bool{},
-		repeats: input.Repeats, loopParts: map[string]LoopPart{},
+		repeats: input.Repeats, loopParts: map[string]model.LoopPart{},
 	}
 }
 
@@ -95,19 +95,19 @@ func (f *facts) cause(root string, paths ...diffing.Path) (*entry, edit) {
 
 // hitOnState starts a hit about a present state. It cites the entry that caused it, and returns that entry's origin
 // for the message.
-func (f *facts) hitOnState(resource string, path diffing.Path, causes ...diffing.Path) (Hit, string) {
+func (f *facts) hitOnState(resource string, path diffing.Path, causes ...diffing.Path) (model.Hit, model.Message) {
 	e, change := f.cause(strings.ToLower(resource), causes...)
 	switch {
 	case change.Entry != nil:
 		return hitOn(path, change), origin(change)
 	case e == nil:
-		return Hit{}, ""
+		return model.Hit{}, nil
 	}
 	h := hitAt(resource, e)
 	h.Path = path
 	if e.Verdict == model.Baseline {
 		h.Writers = nil
-		return h, "so when first seen, " + stamp(e.Time)
+		return h, model.Say("so when first seen, %s", e.Time)
 	}
 	return h, originOf(e)
 }
@@ -143,16 +143,6 @@ func hasPrefixFold(text string, prefixes ...string) bool {
 
 func equalsFold(text string, options ...string) bool {
 	return slices.ContainsFunc(options, func(option string) bool { return strings.EqualFold(text, option) })
-}
-
-// inFirstOrder returns each text once, where it first came.
-func inFirstOrder(texts []string) []string {
-	seen := map[string]bool{}
-	return lists.Filter(texts, func(text string) bool {
-		first := !seen[text]
-		seen[text] = true
-		return first
-	})
 }
 
 // clusterID returns the cluster's ID as Azure spells it, or "" for a resource group that is tied to none.

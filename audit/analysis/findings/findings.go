@@ -28,21 +28,21 @@ type Input struct {
 	Causes map[string][]model.Cause
 	// From is the time from which rules that rest on churn or no-ops run again. Their earlier hits are taken from Hits.
 	From             model.Time
-	Hits             []Hit
+	Hits             []model.Hit
 	Acknowledgements []model.Acknowledgement
-	Repeats          Repeats
+	// Repeats are the no-ops, and the entries with a part in a loop, of the RepeatWindow before From that the timeline lacks.
+	// They need no changes, and spare reading all the churn of that time.
+	Repeats []model.Entry
 }
 
-// Result holds all hits and findings, old and new.
+// Result holds all findings, old and new.
 type Result struct {
-	// Hits are for the next analysis. Summarised are those that a summary among them has just replaced.
-	Hits, Summarised []Hit
-	Findings         []model.Finding
+	Findings []model.Finding
 	// FixTimes are those of the entries that fixed something, which later runs need even if they are churn. Say a person
 	// scales a scale set from 2 to 3, and the autoscaler takes it back: without that entry, the finding would open again.
 	FixTimes map[model.Time]bool
 	// LoopParts are keyed by entry ID, and are there from From on.
-	LoopParts map[string]LoopPart
+	LoopParts map[string]model.LoopPart
 	// UndecidedFrom is the time of the first entry whose hit is held back until any later entry comes, or 0.
 	UndecidedFrom model.Time
 }
@@ -53,7 +53,7 @@ func Find(input Input) Result { return builtIn().Find(input) }
 // Find runs the rules of a set.
 func (set *RuleSet) Find(input Input) Result {
 	f := newFacts(input)
-	var hits []Hit
+	var hits []model.Hit
 	for _, r := range set.rules {
 		hits = append(hits, f.run(r)...)
 	}
@@ -63,22 +63,20 @@ func (set *RuleSet) Find(input Input) Result {
 	for i := range hits {
 		set.rule(hits[i].Rule).resolve(f, &hits[i])
 	}
-	hits, found := set.fold(f.Cluster, hits, input.Acknowledgements)
-	result := Result{Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
-	result.Hits, result.Summarised = set.summarise(hits, f.Newest(), indexAcknowledgements(input.Acknowledgements))
-	return result
+	found := set.fold(f.Cluster, hits, input.Acknowledgements)
+	return Result{Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
 }
 
 // run returns the hits of a rule that are made anew.
-func (f *facts) run(r *rule) []Hit {
-	var hits []Hit
+func (f *facts) run(r *rule) []model.Hit {
+	var hits []model.Hit
 	if r.find != nil {
 		hits = r.find(f)
 	}
 	for _, t := range r.Triggers {
 		hits = append(hits, f.triggered(r, t)...)
 	}
-	hits = lists.Filter(hits, func(h Hit) bool {
+	hits = lists.Filter(hits, func(h model.Hit) bool {
 		return len(h.Citations) > 0 && f.ofCluster(h.Resource) && (!r.carried || h.Start >= f.from)
 	})
 	for i := range hits {
@@ -90,15 +88,15 @@ func (f *facts) run(r *rule) []Hit {
 }
 
 // carryOver returns the stored hits whose entries are no longer at hand.
-func (set *RuleSet) carryOver(f *facts) []Hit {
-	return lists.Filter(f.stored, func(h Hit) bool {
+func (set *RuleSet) carryOver(f *facts) []model.Hit {
+	return lists.Filter(f.stored, func(h model.Hit) bool {
 		r := set.rule(h.Rule)
 		return r != nil && r.carried && h.Start < f.from
 	})
 }
 
 // resolve brings a hit's resolution up to date. What was fixed before the entries at hand stays so.
-func (r *rule) resolve(f *facts, h *Hit) {
+func (r *rule) resolve(f *facts, h *model.Hit) {
 	if r.carried && (h.ResolvedAt == 0 || h.ResolvedAt >= f.from) {
 		h.ResolvedAt = 0
 		if r.fixedAt != nil {

@@ -17,15 +17,14 @@ import (
 // mostEntriesCited bounds how many of its first, and of its latest, entries a finding lists.
 const mostEntriesCited = 200
 
-// Fold makes findings of the hits of built-in rules, and returns the hits with their Series and Finding set. A hit
-// needs Rule, Resource, Time, Citations and Message. The most severe findings come first, and among equals the open
-// and the recent.
-func Fold(cluster string, hits []Hit, acknowledgements []model.Acknowledgement) ([]Hit, []model.Finding) {
+// Fold makes findings of the hits of built-in rules. A hit needs Rule, Resource, Time, Citations and Message. The
+// most severe findings come first, and among equals the open and the recent.
+func Fold(cluster string, hits []model.Hit, acknowledgements []model.Acknowledgement) []model.Finding {
 	return builtIn().fold(cluster, hits, acknowledgements)
 }
 
-func (set *RuleSet) fold(cluster string, hits []Hit, acknowledgements []model.Acknowledgement) ([]Hit, []model.Finding) {
-	hits = lists.Map(hits, func(h Hit) Hit {
+func (set *RuleSet) fold(cluster string, hits []model.Hit, acknowledgements []model.Acknowledgement) []model.Finding {
+	hits = lists.Map(hits, func(h model.Hit) model.Hit {
 		h.Series = hashOf(h.Rule, placeKey(h.Resource, h.Path))
 		h.Start = cmp.Or(h.Start, h.Time)
 		h.Severity = cmp.Or(h.Severity, set.rule(h.Rule).Severity)
@@ -33,29 +32,27 @@ func (set *RuleSet) fold(cluster string, hits []Hit, acknowledgements []model.Ac
 	})
 	slices.SortStableFunc(hits, compareHits)
 	signed := indexAcknowledgements(acknowledgements)
-	var folded []Hit
 	found := []model.Finding{}
-	for _, series := range lists.GroupBy(hits, func(h Hit) string { return h.Series }) {
+	for _, series := range lists.GroupBy(hits, func(h model.Hit) string { return h.Series }) {
 		r := set.rule(series[0].Rule)
 		for i, occurrence := range r.split(r.withoutFixes(series), signed) {
 			finding := r.finding(cluster, occurrence, signed)
 			finding.ID = r.idOf(occurrence[0], i == 0, signed)
 			found = append(found, finding)
-			for _, h := range occurrence {
-				h.Finding = finding.ID
-				folded = append(folded, h)
-			}
 		}
 	}
 	slices.SortFunc(found, func(a, b model.Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(a.Status, b.Status),
 			cmp.Compare(b.LastSeen, a.LastSeen), cmp.Compare(a.ID, b.ID))
 	})
-	return folded, found
+	return found
 }
 
-func compareHits(a, b Hit) int {
-	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Series, b.Series), cmp.Compare(a.Message, b.Message))
+func compareHits(a, b model.Hit) int {
+	if order := cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Series, b.Series)); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.Message.String(), b.Message.String())
 }
 
 // placeKey identifies a path of a resource.
@@ -70,13 +67,14 @@ func hashOf(parts ...string) string {
 
 // withoutFixes drops the hits that only fix an earlier one: where an expander goes from priority to random and back,
 // the way back is no second finding. A fix that is more severe than what it fixed stays.
-func (r *rule) withoutFixes(series []Hit) []Hit {
-	var kept []Hit
-	fixed := map[model.Time][]Hit{}
+func (r *rule) withoutFixes(series []model.Hit) []model.Hit {
+	var kept []model.Hit
+	fixed := map[model.Time][]model.Hit{}
 	// restored is when the path went back to what it held before the hits that are still open.
 	var restored model.Time
 	for _, h := range series {
-		if slices.ContainsFunc(fixed[h.Start], h.onlyFixes) || r.OnlyWhileOpen && h.ResolvedAt != 0 {
+		if slices.ContainsFunc(fixed[h.Start], func(earlier model.Hit) bool { return onlyFixes(h, earlier) }) ||
+			r.OnlyWhileOpen && h.ResolvedAt != 0 {
 			continue
 		}
 		if r.OneValue && restored > h.Time {
@@ -91,7 +89,7 @@ func (r *rule) withoutFixes(series []Hit) []Hit {
 	return kept
 }
 
-func (h Hit) onlyFixes(earlier Hit) bool {
+func onlyFixes(h, earlier model.Hit) bool {
 	if h.Severity.Rank() > earlier.Severity.Rank() {
 		return false
 	}
@@ -103,8 +101,8 @@ func (h Hit) onlyFixes(earlier Hit) bool {
 }
 
 // split parts a series into occurrences. One ends once all its hits are resolved, or all are acknowledged.
-func (r *rule) split(series []Hit, signed acknowledged) [][]Hit {
-	var occurrences [][]Hit
+func (r *rule) split(series []model.Hit, signed acknowledged) [][]model.Hit {
+	var occurrences [][]model.Hit
 	var start int
 	var open, unacknowledged bool
 	var resolvedAt model.Time
@@ -130,7 +128,7 @@ func (r *rule) split(series []Hit, signed acknowledged) [][]Hit {
 }
 
 // idOf returns the ID of the occurrence that begins with a hit. A series' first occurrence has the series' own ID.
-func (r *rule) idOf(h Hit, first bool, signed acknowledged) string {
+func (r *rule) idOf(h model.Hit, first bool, signed acknowledged) string {
 	// A day's hit grows. If it has outgrown an acknowledgement, the finding is a new one that begins with the same hit.
 	outgrown := signed.lastBefore(h)
 	if first && !h.Recurs && outgrown == 0 {
@@ -140,64 +138,65 @@ func (r *rule) idOf(h Hit, first bool, signed acknowledged) string {
 }
 
 // finding speaks of the latest among the most severe hits, and of an open one if any is.
-func (r *rule) finding(cluster string, hits []Hit, signed acknowledged) model.Finding {
-	lead := slices.MaxFunc(hits, func(a, b Hit) int {
-		return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), cmp.Compare(b.status(), a.status()), compareHits(a, b))
+func (r *rule) finding(cluster string, hits []model.Hit, signed acknowledged) model.Finding {
+	lead := slices.MaxFunc(hits, func(a, b model.Hit) int {
+		return cmp.Or(a.Severity.Rank()-b.Severity.Rank(), cmp.Compare(statusOf(b), statusOf(a)), compareHits(a, b))
 	})
 	finding := model.Finding{
 		Rule: r.Name, Severity: lead.Severity, Status: model.Open, Cluster: cluster, Resource: lead.Resource, Path: lead.Path,
-		Count: hits[0].Earlier, Lasting: r.Lasting, Message: lead.Message + otherWriters(lead, hits),
+		Count: hits[0].Earlier, Lasting: r.Lasting, Message: lead.Message.And("%s", otherWriters(lead, hits)),
 		Next: strings.TrimSpace(lead.Next), Command: lead.Command,
 	}
 	for _, h := range hits {
+		h.Leads = slices.Equal(h.Message, lead.Message)
+		finding.Hits = append(finding.Hits, h)
 		finding.Count += max(h.Count, 1)
 	}
-	citations := ends(citationsOf(hits), mostEntriesCited)
+	slices.SortStableFunc(finding.Hits, func(a, b model.Hit) int { return cmp.Compare(a.Time, b.Time) })
+	citations := ends(eachEntryOnce(finding.Citations()), mostEntriesCited)
 	finding.FirstSeen, finding.LastSeen = citations[0].Time, lists.Last(citations).Time
-	finding.Entries = lists.Map(citations, func(c Citation) string { return c.Entry })
+	finding.Entries = lists.Map(citations, func(c model.Citation) string { return c.Entry })
 	if lead.Reversal != nil {
 		r.describeReversals(&finding, hits)
 	}
-	if lists.Every(hits, func(h Hit) bool { return h.ResolvedAt != 0 }) {
+	if lists.Every(hits, func(h model.Hit) bool { return h.ResolvedAt != 0 }) {
 		finding.Status = model.Resolved
-		finding.ResolvedAt = slices.Max(lists.Map(hits, func(h Hit) model.Time { return h.ResolvedAt }))
+		finding.ResolvedAt = slices.Max(lists.Map(hits, func(h model.Hit) model.Time { return h.ResolvedAt }))
 		finding.Next, finding.Command = "", ""
 	}
-	if lists.Every(hits, func(h Hit) bool { return signed.covering(h) != nil }) {
+	if lists.Every(hits, func(h model.Hit) bool { return signed.covering(h) != nil }) {
 		finding.Acknowledgement = signed.covering(lists.Last(hits))
 	}
 	return finding
 }
 
-// citationsOf returns one citation of each entry, oldest first.
-func citationsOf(hits []Hit) []Citation {
-	var all []Citation
-	for _, h := range hits {
-		all = append(all, h.Citations...)
-	}
-	slices.SortFunc(all, func(a, b Citation) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Entry, b.Entry)) })
-	return slices.CompactFunc(all, func(a, b Citation) bool { return a.Entry == b.Entry })
+// eachEntryOnce returns one citation of each entry, oldest first.
+func eachEntryOnce(all []model.Citation) []model.Citation {
+	slices.SortFunc(all, func(a, b model.Citation) int {
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Entry, b.Entry))
+	})
+	return slices.CompactFunc(all, func(a, b model.Citation) bool { return a.Entry == b.Entry })
 }
 
 // otherWriters names those whom the message of the leading hit leaves out.
-func otherWriters(lead Hit, hits []Hit) string {
-	others := lists.Filter(writersOf(hits), func(name string) bool { return !slices.Contains(lead.Writers, name) })
+func otherWriters(lead model.Hit, hits []model.Hit) model.Message {
+	others := lists.Filter(writersOf(hits), func(writer model.Actor) bool { return !hasWriter(lead, writer) })
 	if len(others) == 0 {
-		return ""
+		return nil
 	}
-	return " Other times it was " + listed(others) + "."
+	return model.Say(" Other times it was %s.", listed(others))
 }
 
 // writersOf returns the writers of some hits, in the order in which they came.
-func writersOf(hits []Hit) []string {
-	var all []string
+func writersOf(hits []model.Hit) []model.Actor {
+	var all []model.Actor
 	for _, h := range hits {
 		all = append(all, h.Writers...)
 	}
 	return inFirstOrder(all)
 }
 
-func (h Hit) status() model.FindingStatus {
+func statusOf(h model.Hit) model.FindingStatus {
 	if h.ResolvedAt != 0 {
 		return model.Resolved
 	}

@@ -3,89 +3,34 @@ package findings
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
-// Hit is one time that a rule fired. Repeats on one resource and path fold into a finding. Hits are stored as JSON.
-type Hit struct {
-	// Finding is the ID of the finding that it is part of.
-	Finding string `json:"finding"`
-	// Series is the same for all hits of one rule, resource and path, and is the ID of their first finding.
-	Series string `json:"series"`
-	// Time is that of the last entry that it cites.
-	Time model.Time `json:"time"`
-	// Citations prove it, oldest first.
-	Citations []Citation `json:"citations"`
-
-	Rule     string         `json:"rule"`
-	Severity model.Severity `json:"severity"`
-	Resource string         `json:"resource"`
-	Path     diffing.Path   `json:"path,omitempty"`
-	// Start is the time of the entry that it is about, or of the first of them. It orders the hits of a series.
-	Start model.Time `json:"start,omitzero"`
-	// ResolvedAt is when the history shows it fixed.
-	ResolvedAt model.Time `json:"resolvedAt,omitzero"`
-	// Count is the number of repeats that it stands for, if more than one.
-	Count int `json:"count,omitzero"`
-	// Earlier counts the repeats before Start that it took for the rule to fire. Only a finding's first hit adds them.
-	Earlier int `json:"earlier,omitzero"`
-	// Recurs tells that the same happened before and was fixed, though no hit of that remains.
-	Recurs bool `json:"recurs,omitzero"`
-	// Writers are the names of the actors that the evidence blames.
-	Writers []string `json:"writers,omitempty"`
-	Message string   `json:"message"`
-	Next    string   `json:"next,omitempty"`
-	Command string   `json:"command,omitempty"`
-
-	// Summary tells that it only stands in for older hits of its finding in the next analysis.
-	Summary bool `json:"summary,omitzero"`
-	// Because is the end of Message that tells of the causes.
-	Because string `json:"because,omitempty"`
-	// ScaleSet is the one whose nodes left a backend pool.
-	ScaleSet string `json:"scaleSet,omitempty"`
-	// Reversal is set where a change was undone.
-	Reversal *Reversal `json:"reversal,omitempty"`
-}
-
-// Leads reports whether a finding with this message speaks of the hit.
-func (h Hit) Leads(message string) bool {
-	return h.Message != "" && strings.HasPrefix(message, h.Message)
-}
-
-// Citation is an entry that a hit rests on.
-type Citation struct {
-	Entry string     `json:"entry"`
-	Time  model.Time `json:"time"`
-	// Paths are those of the entry's changes that the hit tells of. There are none where it tells of the entry itself.
-	Paths []diffing.Path `json:"paths,omitempty"`
-}
-
 // hitOn starts a hit about the first of some edits, and cites them all.
-func hitOn(path diffing.Path, edits ...edit) Hit {
+func hitOn(path diffing.Path, edits ...edit) model.Hit {
 	first := edits[0].Entry
-	h := Hit{Resource: first.RootID(), Path: path, Start: first.Time}
+	h := model.Hit{Resource: first.RootID(), Path: path, Start: first.Time}
 	for _, e := range edits {
-		h.citeEdit(e)
+		citeEdit(&h, e)
 	}
 	return h
 }
 
 // hitAt starts a hit about an entry as a whole.
-func hitAt(resource string, e *entry) Hit {
-	h := Hit{Resource: resource, Start: e.Time}
-	h.cite(e)
+func hitAt(resource string, e *entry) model.Hit {
+	h := model.Hit{Resource: resource, Start: e.Time}
+	cite(&h, e)
 	if e.Kind != model.KindObserved || e.Deletes() {
-		h.blame(e.Actor)
+		blame(&h, e.Actor)
 	}
 	return h
 }
 
 // cite adds an entry to the proof, and returns its citation.
-func (h *Hit) cite(e *entry) *Citation {
+func cite(h *model.Hit, e *entry) *model.Citation {
 	h.Time = max(h.Time, e.Time)
 	i := len(h.Citations)
 	for ; i > 0 && h.Citations[i-1].Time >= e.Time; i-- {
@@ -93,36 +38,41 @@ func (h *Hit) cite(e *entry) *Citation {
 			return &h.Citations[i-1]
 		}
 	}
-	h.Citations = slices.Insert(h.Citations, i, Citation{Entry: e.ID, Time: e.Time})
+	h.Citations = slices.Insert(h.Citations, i, model.Citation{Entry: e.ID, Time: e.Time})
 	return &h.Citations[i]
 }
 
-func (h *Hit) citeEdit(e edit) {
-	citation := h.cite(e.Entry)
+func citeEdit(h *model.Hit, e edit) {
+	citation := cite(h, e.Entry)
 	if len(e.Entry.Changes) > 0 {
 		citation.Paths = append(citation.Paths, e.Path)
 	}
 	if e.Blamed() {
-		h.blame(e.Entry.Actor)
+		blame(h, e.Entry.Actor)
 	}
 }
 
-func (h *Hit) blame(actor model.Actor) {
-	if name := cmp.Or(actor.Name, actor.ID); actor.ID != "" && !slices.Contains(h.Writers, name) {
-		h.Writers = append(h.Writers, name)
+func blame(h *model.Hit, actor model.Actor) {
+	if actor.ID != "" && !hasWriter(*h, actor) {
+		h.Writers = append(h.Writers, actor)
 	}
+}
+
+// hasWriter goes by the name, so that a message names nobody twice.
+func hasWriter(h model.Hit, actor model.Actor) bool {
+	return slices.ContainsFunc(h.Writers, func(w model.Actor) bool { return cmp.Or(w.Name, w.ID) == cmp.Or(actor.Name, actor.ID) })
 }
 
 // mostRepeatsCited bounds how many of the first, and of the last, of a day's repeats a hit cites.
 const mostRepeatsCited = 10
 
 // hitOfRepeats starts one hit for many entries.
-func hitOfRepeats(resource string, repeats []*entry) Hit {
+func hitOfRepeats(resource string, repeats []*entry) model.Hit {
 	h := hitAt(resource, repeats[0])
 	h.Count = len(repeats)
 	for _, e := range ends(repeats, mostRepeatsCited) {
-		h.cite(e)
-		h.blame(e.Actor)
+		cite(&h, e)
+		blame(&h, e.Actor)
 	}
 	return h
 }

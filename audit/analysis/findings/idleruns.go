@@ -13,27 +13,11 @@ import (
 	"aksdrift/model"
 )
 
-// LoopPart is an entry's part in a run of writes to no known effect. Its numbers are stored, and 0 is no part.
-type LoopPart int
-
-const (
-	continuesRun LoopPart = iota + 1
-	endsRun
-)
-
-// Repeats is what earlier analyses left of the RepeatWindow before Input.From. It spares reading all the churn of that time.
-type Repeats struct {
-	// Parts are keyed by entry ID.
-	Parts map[string]LoopPart
-	// Entries are the no-ops, and the entries with a part, that the history lacks. They need no changes.
-	Entries []model.Entry
-}
-
 // repeatsByRoot returns the entries that may count together with those being analysed.
 func (f *facts) repeatsByRoot() [][]*entry {
 	if f.loopEntries == nil {
-		entries := slices.Concat(timeline.Wrap(f.repeats.Entries), timeline.Since(f.Entries, f.from.Add(-RepeatWindow)))
-		if len(f.repeats.Entries) > 0 {
+		entries := slices.Concat(timeline.Wrap(f.repeats), timeline.Since(f.Entries, f.from.Add(-RepeatWindow)))
+		if len(f.repeats) > 0 {
 			slices.SortFunc(entries, func(a, b *entry) int { return model.CompareEntries(*a.Entry, *b.Entry) })
 		}
 		f.loopEntries = lists.GroupBy(entries, func(e *entry) string { return e.Root })
@@ -59,14 +43,14 @@ func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
 		part := f.loopPartOf(e, lastWrite[key], nodeEntries)
 		lastWrite[key] = e.Time
 		switch part {
-		case continuesRun:
+		case model.ContinuesRun:
 			if _, running := open[key]; !running {
 				open[key] = len(runs)
 				runs = append(runs, nil)
 			}
 			runs[open[key]] = append(runs[open[key]], e)
 			f.loopParts[e.ID] = part
-		case endsRun:
+		case model.EndsRun:
 			running := len(open)
 			maps.DeleteFunc(open, func(other writer, _ int) bool { return other == key || f.givesWork(e, other.child) })
 			if len(open) < running {
@@ -79,18 +63,18 @@ func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
 
 // loopPartOf returns endsRun for any entry that would end its writer's run, be there one or not. That writer's last write
 // was at previous.
-func (f *facts) loopPartOf(e *entry, previous model.Time, nodeEntries []*entry) LoopPart {
+func (f *facts) loopPartOf(e *entry, previous model.Time, nodeEntries []*entry) model.LoopPart {
 	switch {
 	case e.Time < f.from:
-		return f.repeats.Parts[e.ID]
+		return e.Loop
 	case f.followsNodes(e, previous, nodeEntries):
 		return 0
 	case e.Actor.ID != "" && f.idle(e):
-		return continuesRun
+		return model.ContinuesRun
 	case e.Verdict == model.Unknown && e.Kind != model.KindAction:
 		return 0
 	}
-	return endsRun
+	return model.EndsRun
 }
 
 // movesNodes reports whether an entry shows nodes coming or going.

@@ -6,34 +6,35 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // neverSticks tells what a write's request asks for, or leaves out, that Azure keeps otherwise.
-func (f *facts) neverSticks(e *entry) string {
+func (f *facts) neverSticks(e *entry) model.Message {
 	if e.Failed() {
-		return ""
+		return nil
 	}
 	state, request := f.State(e.Root), f.RequestOf(e)
 	if state == nil || request == nil {
-		return ""
+		return nil
 	}
 	unmet := lists.Filter(state.Check(request).Changes, func(c diffing.Change) bool {
 		return f.ValueAt(e.Root, c.Path, e.Time).Equal(c.After)
 	})
 	if len(unmet) > 0 {
-		return " It asks for what never sticks: " + listed(lists.Map(unmet, describeUnmet)) + "."
+		return model.Say(" It asks for what never sticks: %s.", listed(lists.Map(unmet, describeUnmet)))
 	}
 	if omitted := omittedFromItems(request.Get("properties"), state.Get("properties")); len(omitted) > 0 {
-		return " It leaves out what Azure fills in: " + listed(omitted) + "."
+		return model.Say(" It leaves out what Azure fills in: %s.", listed(omitted))
 	}
-	return ""
+	return nil
 }
 
-func describeUnmet(c diffing.Change) string {
+func describeUnmet(c diffing.Change) model.Message {
 	if c.Before.IsZero() {
-		return "no " + string(c.Path.Short())
+		return model.Say("no %s", c.Path.Short())
 	}
-	return fmt.Sprintf("%s %s (Azure keeps %s)", c.Path.Short(), shown(c.Before), shown(c.After))
+	return model.Say("%s %s (Azure keeps %s)", c.Path.Short(), shown(c.Before), shown(c.After))
 }
 
 // omittedFromItems names the numbers that Azure holds in the items of a list and a request sends without, such as a

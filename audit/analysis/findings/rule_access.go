@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,8 +18,8 @@ const (
 	anyIdentity      diffing.Path = "identity.userAssignedIdentities[*]"
 )
 
-func identityRemoved(f *facts) []Hit {
-	var hits []Hit
+func identityRemoved(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, rootType := range []string{arm.TypeCluster, arm.TypeScaleSet} {
 		for _, m := range f.Find(rootType, anyIdentity, identityType, "properties.identityProfile.*.resourceId") {
 			identity := departedIdentity(m)
@@ -29,8 +28,8 @@ func identityRemoved(f *facts) []Hit {
 			}
 			h := hitOn(m.Path, m.Edit)
 			h.ResolvedAt = f.fixedAt(m.Edit)
-			h.Message = fmt.Sprintf("The %s left %s (%s). Pods and image pulls that sign in with it there now fail.",
-				identity, arm.Describe(h.Resource), origin(m.Edit))
+			h.Message = model.Say("The %s left %s (%s). Pods and image pulls that sign in with it there now fail.",
+				identity, described(h.Resource), origin(m.Edit))
 			if rootType == arm.TypeScaleSet {
 				h.Next = "Give pods a workload identity instead: AKS need not keep an identity that was added to a scale set."
 			}
@@ -62,13 +61,13 @@ func departedIdentity(m match) string {
 	return ""
 }
 
-func apiServerAccessChanged(f *facts) []Hit {
-	var hits []Hit
+func apiServerAccessChanged(f *facts) []model.Hit {
+	var hits []model.Hit
 	// waiting holds the indexes of open hits, by the ranges that would fix them; any limit fixes an open API server.
 	waiting := map[string][]int{}
 	const anyLimit = "any limit"
 	var before []string
-	for step := range f.Replay(f.Cluster, authorizedRanges, beginning) {
+	for step := range f.Replay(f.Cluster, authorizedRanges, model.Beginning) {
 		t, after := step.Edits[0].When(), lists.SortedKeys(step.List)
 		if step.First {
 			before = lists.SortedKeys(f.ListAt(f.Cluster, authorizedRanges, t-1))
@@ -95,7 +94,7 @@ func apiServerAccessChanged(f *facts) []Hit {
 	return hits
 }
 
-func (f *facts) rangesChanged(edits []match, before, after []string) Hit {
+func (f *facts) rangesChanged(edits []match, before, after []string) model.Hit {
 	m := edits[0]
 	h := hitOn(authorizedRanges, editsOf(edits)...)
 	// Change records alone show the ranges that moved, and not those that stayed.
@@ -105,8 +104,8 @@ func (f *facts) rangesChanged(edits []match, before, after []string) Hit {
 	if whole && openToAll(after) && !openToAll(before) {
 		h.Severity, effect = model.Critical, "It now takes connections from any address."
 	}
-	h.Message = fmt.Sprintf("The authorised ranges of the API server of %s %s (%s). %s",
-		arm.Describe(h.Resource), describeRanges(edits), origin(m.Edit), effect)
+	h.Message = model.Say("The authorised ranges of the API server of %s %s (%s). %s",
+		described(h.Resource), describeRanges(edits), origin(m.Edit), effect)
 	if openToAll(before) {
 		h.Next = "Check that the ranges hold all who need the API server, such as pipelines and the cluster's own egress."
 	} else if whole {
@@ -117,33 +116,35 @@ func (f *facts) rangesChanged(edits []match, before, after []string) Hit {
 
 func openToAll(ranges []string) bool { return len(ranges) == 0 || slices.Contains(ranges, "0.0.0.0/0") }
 
-func describeRanges(edits []match) string {
-	return strings.Join(lists.Map(lists.GroupBy(edits, match.Removed), func(side []match) string {
+func describeRanges(edits []match) model.Message {
+	return joined(lists.Map(lists.GroupBy(edits, match.Removed), func(side []match) model.Message {
 		ranges := listed(lists.Map(side, func(m match) string { return m.Names[0] }))
 		if side[0].Removed() {
-			return "lost " + ranges
+			return model.Say("lost %s", ranges)
 		}
-		return "gained " + ranges
+		return model.Say("gained %s", ranges)
 	}), ", and ")
 }
 
 // adminAccessUsed gives each person a series of their own, with one hit for all that they did in a day.
-func adminAccessUsed(f *facts) []Hit {
+func adminAccessUsed(f *facts) []model.Hit {
 	uses := lists.Filter(f.Entries, func(e *entry) bool {
 		return e.Actor.Kind == model.ActorUser && e.Does(arm.AdminCredentials, arm.RunsCommand) && !e.Failed()
 	})
-	var hits []Hit
+	var hits []model.Hit
 	for _, byPerson := range lists.GroupBy(uses, func(e *entry) string { return strings.ToLower(e.Actor.ID) }) {
 		for _, day := range byDay(byPerson) {
 			last := lists.Last(day)
 			h := hitOfRepeats(cmp.Or(f.clusterID(), last.RootID()), day)
 			h.Path = diffing.Path("access").Item(strings.ToLower(last.Actor.ID))
-			actions := inFirstOrder(lists.Map(day, func(e *entry) string { return e.Action.Says + " " + arm.Describe(e.Resource) }))
+			actions := inFirstOrder(lists.Map(day, func(e *entry) model.Message {
+				return model.Say("%s %s", e.Action.Says, described(e.Resource))
+			}))
 			from := ""
 			if last.CallerAddress != "" {
 				from = ", from " + last.CallerAddress
 			}
-			h.Message = fmt.Sprintf("A person %s (%s%s).", listed(actions), originOf(last), from)
+			h.Message = model.Say("A person %s (%s%s).", listed(actions), originOf(last), from)
 			hits = append(hits, h)
 		}
 	}

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,15 +11,15 @@ import (
 	"aksdrift/model"
 )
 
-func backendMembershipLost(f *facts) []Hit {
-	var hits []Hit
+func backendMembershipLost(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, m := range f.notable(arm.TypeScaleSet, timeline.AnyMembership) {
 		if !m.Removed() || !m.Whole() || f.ClusterDeleted(m.When()) {
 			continue
 		}
 		h := hitOn(m.Path, m.Edit)
-		h.Message = fmt.Sprintf("Scale set %s left backend pool %s (%s). Its nodes get no traffic through that pool, "+
-			"or lose their way out if it is the outbound one.", arm.Short(h.Resource), arm.Short(lists.Last(m.Names)), origin(m.Edit))
+		h.Message = model.Say("Scale set %s left backend pool %s (%s). Its nodes get no traffic through that pool, "+
+			"or lose their way out if it is the outbound one.", named(h.Resource), named(lists.Last(m.Names)), origin(m.Edit))
 		hits = append(hits, h)
 	}
 	for _, balancer := range f.Roots(arm.TypeLoadBalancer) {
@@ -40,11 +39,11 @@ func backendMembershipLost(f *facts) []Hit {
 }
 
 // membersLeft judges the members that left one backend pool in one entry.
-func (f *facts) membersLeft(left []match, backends timeline.List) []Hit {
+func (f *facts) membersLeft(left []match, backends timeline.List) []model.Hit {
 	first := left[0]
 	backend, members := backends[strings.ToLower(first.Names[0])], memberList(first)
-	name := arm.Short(first.Entry.RootID()) + "/" + first.Names[0]
-	var hits []Hit
+	name := named(first.Entry.RootID()).And("/%s", first.Names[0])
+	var hits []model.Hit
 	for _, nodes := range lists.GroupBy(left, scaleSetOf) {
 		scaleSet := scaleSetOf(nodes[0])
 		if hasMember(backend, members, scaleSet) || f.hadNoNodes(scaleSet, first.When()) {
@@ -52,9 +51,9 @@ func (f *facts) membersLeft(left []match, backends timeline.List) []Hit {
 		}
 		if !hasMember(backend, members, "") {
 			h := hitOn(first.Item(), editsOf(left)...)
-			h.Message = fmt.Sprintf("Backend pool %s lost its last member (%s), and nothing shows that the nodes had stopped. "+
+			h.Message = model.Say("Backend pool %s lost its last member (%s), and nothing shows that the nodes had stopped. "+
 				"The rules that use it have nowhere to send traffic.", name, origin(first.Edit))
-			hits = []Hit{h}
+			hits = []model.Hit{h}
 			break
 		}
 		inAnother := slices.ContainsFunc(lists.SortedKeys(backends), func(other string) bool {
@@ -63,7 +62,7 @@ func (f *facts) membersLeft(left []match, backends timeline.List) []Hit {
 		if arm.Type(scaleSet) == arm.TypeScaleSet && inAnother {
 			h := hitOn(first.Item(), editsOf(nodes)...)
 			h.ScaleSet = scaleSet
-			h.Message = fmt.Sprintf("Every node of scale set %s left backend pool %s (%s), though they are still in another. "+
+			h.Message = model.Say("Every node of scale set %s left backend pool %s (%s), though they are still in another. "+
 				"They get no traffic from the rules that use it.", arm.Name(scaleSet), name, origin(first.Edit))
 			hits = append(hits, h)
 		}
@@ -161,7 +160,7 @@ func hasMember(backend timeline.Leaves, list diffing.Path, scaleSet string) bool
 }
 
 // rejoinedAt returns when the nodes were back, or their scale set or the backend pool went.
-func rejoinedAt(f *facts, h Hit) model.Time {
+func rejoinedAt(f *facts, h model.Hit) model.Time {
 	root := strings.ToLower(h.Resource)
 	fixed := earliest(f.RemovedAfter(root, h.Path, h.Time), f.RemovedAfter(h.ScaleSet, "", h.Time))
 	_, later := timeline.SplitAt(f.EditsWithin(root, h.Path), h.Time)

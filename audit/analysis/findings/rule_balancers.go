@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -35,21 +34,20 @@ func partName(m match, service timeline.Service) string {
 	return m.Names[0][len(service.Key)+1:]
 }
 
-func probeChanged(f *facts) []Hit {
+func probeChanged(f *facts) []model.Hit {
 	edits := lists.Filter(f.Find(arm.TypeLoadBalancer, timeline.AnyProbe), func(m match) bool {
 		return m.Touches("properties.protocol", "properties.port", "properties.requestPath")
 	})
-	return lists.Map(byEntryAndService(edits), func(changes []match) Hit {
+	return lists.Map(byEntryAndService(edits), func(changes []match) model.Hit {
 		m := firstByPath(changes)
 		service := f.ServiceOf(m.Edit)
 		h := hitOn(m.Item(), editsOf(changes)...)
 		h.ResolvedAt = allFixedAt(editsOf(changes), f.fixedAt)
-		probes := lists.Map(timeline.ByEntryAndName(changes), func(probe []match) string {
-			settings := lists.Map(probe, func(m match) string { return lists.Last(m.Rest.Steps()) + " " + transition(m.Edit) })
-			return partName(probe[0], service) + " " + strings.Join(settings, ", ")
+		probes := lists.Map(timeline.ByEntryAndName(changes), func(probe []match) model.Message {
+			return model.Say("%s %s", partName(probe[0], service), joined(lists.Map(probe, settingChange), ", "))
 		})
-		h.Message = fmt.Sprintf("%s%s on %s changed: %s (%s). Nodes that fail the new check get no traffic.",
-			nounFor(len(probes), "Probe"), ofService(service), arm.Describe(h.Resource), listed(probes), origin(m.Edit))
+		h.Message = model.Say("%s%s on %s changed: %s (%s). Nodes that fail the new check get no traffic.",
+			nounFor(len(probes), "Probe"), ofService(service), described(h.Resource), listed(probes), origin(m.Edit))
 		if timeline.ServiceKey(m.Names[0]) == "" && !f.inNodeGroup(m.Entry.Root) {
 			h.Next = "If this was not meant, set it back where the load balancer is declared."
 		}
@@ -72,17 +70,17 @@ func isNodeNATRule(m match) bool {
 	return arm.Type(arm.Root(member)) == arm.TypeScaleSet
 }
 
-func frontendRemoved(f *facts) []Hit {
+func frontendRemoved(f *facts) []model.Hit {
 	addresses := f.deletedServiceIPs()
-	hits := lists.Map(byEntryAndService(f.lostParts()), func(parts []match) Hit { return f.partsRemoved(parts, addresses) })
+	hits := lists.Map(byEntryAndService(f.lostParts()), func(parts []match) model.Hit { return f.partsRemoved(parts, addresses) })
 	for _, e := range f.deletions(arm.TypeLoadBalancer) {
 		if f.CreatedWithin(e.Root, e.Time, timeline.Week) {
 			continue
 		}
 		h := hitAt(e.Resource, e)
 		h.ResolvedAt = f.recreatedAt(e)
-		h.Message = fmt.Sprintf("Load balancer %s was deleted (%s). Its frontends no longer answer.",
-			arm.Short(e.Resource), originOf(e))
+		h.Message = model.Say("Load balancer %s was deleted (%s). Its frontends no longer answer.",
+			named(e.Resource), originOf(e))
 		hits = append(hits, h)
 	}
 	return hits
@@ -99,7 +97,7 @@ func (f *facts) deletedServiceIPs() map[string][]*entry {
 	return deletions
 }
 
-func (f *facts) partsRemoved(parts []match, addresses map[string][]*entry) Hit {
+func (f *facts) partsRemoved(parts []match, addresses map[string][]*entry) model.Hit {
 	m := firstByPath(parts)
 	key, service := timeline.ServiceKey(m.Names[0]), f.ServiceOf(m.Edit)
 	h := hitOn(m.Path, editsOf(parts)...)
@@ -114,16 +112,16 @@ func (f *facts) partsRemoved(parts []match, addresses map[string][]*entry) Hit {
 		return "frontend " + part.Names[0]
 	}))
 	if near := timeline.Between(addresses[key], m.When().Add(-timeline.Lag), m.When().Add(timeline.Lag)); len(near) > 0 {
-		h.cite(near[0])
+		cite(&h, near[0])
 		names = append(names, strings.TrimSpace("the public IP "+service.Address))
 	}
 	for _, probe := range timeline.Matching(m.Entry.Edits, timeline.AnyProbe) {
 		if key != "" && probe.Whole() && probe.Removed() && timeline.ServiceKey(probe.Names[0]) == key {
-			h.citeEdit(probe.Edit)
+			citeEdit(&h, probe.Edit)
 		}
 	}
-	h.Message = fmt.Sprintf("Load balancer %s lost %s%s (%s). Traffic that went that way no longer passes.",
-		arm.Short(h.Resource), listed(names), ofService(service), origin(m.Edit))
+	h.Message = model.Say("Load balancer %s lost %s%s (%s). Traffic that went that way no longer passes.",
+		named(h.Resource), listed(names), ofService(service), origin(m.Edit))
 	if key == "" {
 		h.Next = "Its name is no Service's. " + egressAdvice + atItsSource(m.Edit)
 	}
@@ -131,16 +129,19 @@ func (f *facts) partsRemoved(parts []match, addresses map[string][]*entry) Hit {
 }
 
 // publicIPDeleted leaves out what frontend-removed tells.
-func publicIPDeleted(f *facts) []Hit {
-	var hits []Hit
+func publicIPDeleted(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, e := range f.deletions(arm.TypeAddress) {
 		if f.CreatedWithin(e.Root, e.Time, timeline.Day) || f.goesWithFrontend(e) {
 			continue
 		}
 		h := hitAt(e.Resource, e)
-		h.Message = fmt.Sprintf("Public IP %s%s was deleted (%s). Azure does not give the same address back.",
-			cmp.Or(e.LastState.Get("properties.ipAddress").Text(), arm.Short(e.Resource)),
-			ofService(f.ServiceAt(e.Root, e.Time)), originOf(e))
+		address := named(e.Resource)
+		if known := e.LastState.Get("properties.ipAddress").Text(); known != "" {
+			address = valueOf(known)
+		}
+		h.Message = model.Say("Public IP %s%s was deleted (%s). Azure does not give the same address back.",
+			address, ofService(f.ServiceAt(e.Root, e.Time)), originOf(e))
 		if e.Actor.Kind == model.ActorPlatform {
 			h.Next = "Update the allow lists that hold it. " + egressAdvice
 		}

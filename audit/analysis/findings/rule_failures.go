@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +13,8 @@ import (
 	"aksdrift/model"
 )
 
-func stuckFailed(f *facts) []Hit {
-	var hits []Hit
+func stuckFailed(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, r := range f.Resources {
 		if isFailed(r.State.Get("properties")) {
 			hits = append(hits, f.stuck(r.ID, "")...)
@@ -35,7 +34,7 @@ func isFailed(properties diffing.Value) bool {
 }
 
 // stuck returns the hit for a resource, or a node pool of it, whose state is Failed; or none if a write has fixed it.
-func (f *facts) stuck(resource, pool string) []Hit {
+func (f *facts) stuck(resource, pool string) []model.Hit {
 	root, target := strings.ToLower(resource), resource
 	var path diffing.Path
 	if pool != "" {
@@ -66,10 +65,10 @@ func (f *facts) stuck(resource, pool string) []Hit {
 	if failure := lists.Last(failures); failure != nil {
 		h = hitAt(resource, failure)
 		h.Path, h.Start, h.Recurs = path, failures[0].Time, recurs
-		since = originOf(failure) + ": " + errorOf(failure)
+		since = originOf(failure).And(": %s", errorOf(failure))
 	}
-	h.Message = fmt.Sprintf("%s is Failed, and no write has succeeded since (%s). It may be half updated.",
-		capitalized(arm.Describe(target)), since)
+	h.Message = model.Say("%s is Failed, and no write has succeeded since (%s). It may be half updated.",
+		capitalized(described(target)), since)
 	switch {
 	case pool != "":
 		h.Command = poolCommand(resource, pool, "update")
@@ -78,7 +77,7 @@ func (f *facts) stuck(resource, pool string) []Hit {
 	default:
 		h.Next = "Fix the cause, then write the resource again from where it is declared."
 	}
-	return []Hit{h}
+	return []model.Hit{h}
 }
 
 // unread reports whether no state has been read since a write, so that the known one is older.
@@ -131,16 +130,16 @@ func isShortage(e *entry) bool {
 	return ok
 }
 
-func scaleUpFailed(f *facts) []Hit {
-	return f.failuresByDay(isShortage, func(h *Hit, e *entry) {
+func scaleUpFailed(f *facts) []model.Hit {
+	return f.failuresByDay(isShortage, func(h *model.Hit, e *entry) {
 		shortage, _ := refusalOf(e, shortages)
 		h.Next = shortage.next
-		h.Message = fmt.Sprintf("Azure refused a write on %s for %s (%s): %s. Pods that wait for new nodes stay pending.",
-			arm.Describe(e.Resource), shortage.reason, originOf(e), errorOf(e))
+		h.Message = model.Say("Azure refused a write on %s for %s (%s): %s. Pods that wait for new nodes stay pending.",
+			described(e.Resource), shortage.reason, originOf(e), errorOf(e))
 	})
 }
 
-func writeRefused(f *facts) []Hit {
+func writeRefused(f *facts) []model.Hit {
 	refused := func(e *entry) bool {
 		// A delete is refused as a matter of course while what uses the resource is still going.
 		if e.Error == "" || e.Verb() != "write" || !f.IsOwn(e.Actor) || isShortage(e) {
@@ -149,16 +148,16 @@ func writeRefused(f *facts) []Hit {
 		_, ok := refusalOf(e, objections)
 		return ok
 	}
-	return f.failuresByDay(refused, func(h *Hit, e *entry) {
+	return f.failuresByDay(refused, func(h *model.Hit, e *entry) {
 		objection, _ := refusalOf(e, objections)
 		h.Next, h.Recurs = objection.next, true
-		h.Message = fmt.Sprintf("Writes on %s are refused for %s, and none has succeeded since (%s): %s.",
-			arm.Describe(e.Resource), objection.reason, originOf(e), errorOf(e))
+		h.Message = model.Say("Writes on %s are refused for %s, and none has succeeded since (%s): %s.",
+			described(e.Resource), objection.reason, originOf(e), errorOf(e))
 	})
 }
 
 // failuresByDay gives a hit for each day's failures on one target with no success between them. describe gets the last.
-func (f *facts) failuresByDay(counts func(*entry) bool, describe func(*Hit, *entry)) []Hit {
+func (f *facts) failuresByDay(counts func(*entry) bool, describe func(*model.Hit, *entry)) []model.Hit {
 	type streak struct {
 		target     string
 		day, ended model.Time
@@ -166,7 +165,7 @@ func (f *facts) failuresByDay(counts func(*entry) bool, describe func(*Hit, *ent
 	streaks := lists.GroupBy(lists.Filter(f.recent(f.Entries), counts), func(e *entry) streak {
 		return streak{strings.ToLower(writeTarget(e)), e.Time.Midnight(), f.succeededAfter(writeTarget(e), e.Time, isShortage(e))}
 	})
-	return lists.Map(streaks, func(failures []*entry) Hit {
+	return lists.Map(streaks, func(failures []*entry) model.Hit {
 		h := hitOfRepeats(writeTarget(failures[0]), failures)
 		describe(&h, lists.Last(failures))
 		return h
@@ -203,10 +202,10 @@ func (f *facts) succeededAfter(target string, t model.Time, byAnyone bool) model
 	return 0
 }
 
-func scaledSince(f *facts, h Hit) model.Time { return f.succeededAfter(h.Resource, h.Time, true) }
+func scaledSince(f *facts, h model.Hit) model.Time { return f.succeededAfter(h.Resource, h.Time, true) }
 
 // writtenSince also counts the deletion of what could not be written, which leaves nothing to fix.
-func writtenSince(f *facts, h Hit) model.Time {
+func writtenSince(f *facts, h model.Hit) model.Time {
 	resource := strings.ToLower(h.Resource)
 	return earliest(f.succeededAfter(resource, h.Time, false), f.RemovedAfter(resource, "", h.Time))
 }

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,10 +8,11 @@ import (
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
-func systemLabelLost(f *facts) []Hit {
-	var hits []Hit
+func systemLabelLost(f *facts) []model.Hit {
+	var hits []model.Hit
 	explained := map[string]bool{}
 	for _, l := range labelEdits(f.Find(arm.TypeCluster, anyLabel)) {
 		if !strings.HasPrefix(l.key(), systemPrefix) {
@@ -26,7 +26,7 @@ func systemLabelLost(f *facts) []Hit {
 		if f.isFirstSpotLabel(l) {
 			h := hitOn(l.Path, l.Edit)
 			h.ResolvedAt = l.When()
-			h.Message = fmt.Sprintf("Spot node pool %s had no priority label until it got %s (%s).", poolName(l.match), l, origin(l.Edit))
+			h.Message = model.Say("Spot node pool %s had no priority label until it got %s (%s).", poolName(l.match), l, origin(l.Edit))
 			hits = append(hits, h)
 		}
 	}
@@ -44,10 +44,10 @@ func (f *facts) leavesWithPool(l labelEdit) bool {
 	return removedAt != 0 && removedAt.Sub(l.When()) <= timeline.Lag
 }
 
-func (f *facts) labelLost(l labelEdit, noun, effect string) Hit {
+func (f *facts) labelLost(l labelEdit, noun, effect string) model.Hit {
 	h := hitOn(l.Path, l.Edit)
 	h.ResolvedAt = f.labelFixedAt(l)
-	h.Message = fmt.Sprintf("Node pool %s lost the %s %s (%s). %s", poolName(l.match), noun, l, origin(l.Edit), effect)
+	h.Message = model.Say("Node pool %s lost the %s %s (%s). %s", poolName(l.match), noun, l, origin(l.Edit), effect)
 	if h.ResolvedAt == 0 {
 		h.Command = f.restoreCommand(l)
 	}
@@ -61,11 +61,11 @@ func lacksSpotLabel(p pool) bool {
 		labels.Get(diffing.Path("").Item(spotKey)).IsZero() && labels.Get(diffing.Path("").Item(priorityKey)).IsZero()
 }
 
-func (f *facts) spotLabelMissing(p pool) Hit {
+func (f *facts) spotLabelMissing(p pool) model.Hit {
 	h, since := f.hitOnState(p.cluster.ID, p.path.Member("nodeLabels").Member(spotKey), p.path)
-	h.Message = fmt.Sprintf("Spot node pool %s has neither %s nor %s (%s). Pods that select spot nodes by label do not "+
+	h.Message = model.Say("Spot node pool %s has neither %s nor %s (%s). Pods that select spot nodes by label do not "+
 		"schedule there.",
-		p.fullName(), spotKey, priorityKey, since)
+		poolOf(p.cluster.ID, p.name), spotKey, priorityKey, since)
 	h.Command = labelsCommand(p.cluster.ID, p.name, p.Get("nodeLabels"), spotKey+"=spot")
 	return h
 }
@@ -88,8 +88,8 @@ var taintEffects = map[string]string{
 	criticalAddons: "Application pods may now land beside the system's and starve them.",
 }
 
-func systemTaintLost(f *facts) []Hit {
-	var hits []Hit
+func systemTaintLost(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, l := range labelEdits(f.Find(arm.TypeCluster, anyTaint)) {
 		if taintEffects[l.key()] == "" || !l.Removed() || f.leavesWithPool(l) {
 			continue
@@ -102,10 +102,10 @@ func systemTaintLost(f *facts) []Hit {
 	return hits
 }
 
-func labelsReplaced(f *facts) []Hit {
+func labelsReplaced(f *facts) []model.Hit {
 	edits := labelEdits(f.Find(arm.TypeCluster, anyLabel, anyTaint))
 	edits = lists.Filter(edits, func(l labelEdit) bool { return !l.isSystem() })
-	var hits []Hit
+	var hits []model.Hit
 	for _, write := range lists.GroupBy(edits, func(l labelEdit) string { return l.Entry.ID + " " + l.Names[0] }) {
 		var losses [][]labelEdit
 		var gains []labelEdit
@@ -125,7 +125,7 @@ func labelsReplaced(f *facts) []Hit {
 	return hits
 }
 
-func (f *facts) setReplaced(gained, lost []labelEdit) Hit {
+func (f *facts) setReplaced(gained, lost []labelEdit) model.Hit {
 	l := lost[0]
 	noun, effect := "labels", "Pods that select the lost ones no longer schedule there."
 	if l.taint {
@@ -133,7 +133,7 @@ func (f *facts) setReplaced(gained, lost []labelEdit) Hit {
 	}
 	h := hitOn(l.set(), lists.Map(slices.Concat(lost, gained), func(one labelEdit) edit { return one.Edit })...)
 	h.ResolvedAt = allFixedAt(lost, f.labelFixedAt)
-	h.Message = fmt.Sprintf("The %s of node pool %s were replaced: it gained %s and lost %s (%s). %s", noun, poolName(l.match),
+	h.Message = model.Say("The %s of node pool %s were replaced: it gained %s and lost %s (%s). %s", noun, poolName(l.match),
 		listed(lists.Map(gained, labelEdit.String)), listed(lists.Map(lost, labelEdit.String)), origin(l.Edit), effect)
 	if h.ResolvedAt == 0 {
 		h.Command = f.restoreCommand(l)

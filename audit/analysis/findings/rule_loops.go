@@ -2,14 +2,12 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"aksdrift/audit/analysis/timeline"
 	"aksdrift/diffing"
-	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
@@ -25,8 +23,8 @@ const (
 
 // dailyRepeats calls describe for each day on which some entries had repeated often enough, with a hit for that day's
 // and with all that were in the window.
-func (f *facts) dailyRepeats(resource string, entries []*entry, fewest int, describe func(*Hit, []*entry)) []Hit {
-	var hits []Hit
+func (f *facts) dailyRepeats(resource string, entries []*entry, fewest int, describe func(*model.Hit, []*entry)) []model.Hit {
+	var hits []model.Hit
 	for _, day := range byDay(entries) {
 		last := lists.Last(day).Time
 		window := timeline.Between(entries, last.Add(-RepeatWindow), last)
@@ -36,7 +34,7 @@ func (f *facts) dailyRepeats(resource string, entries []*entry, fewest int, desc
 		h := hitOfRepeats(resource, day)
 		h.Earlier = len(window) - len(day)
 		for _, e := range window[:min(h.Earlier, fewest)] {
-			h.cite(e)
+			cite(&h, e)
 		}
 		describe(&h, window)
 		hits = append(hits, h)
@@ -44,15 +42,15 @@ func (f *facts) dailyRepeats(resource string, entries []*entry, fewest int, desc
 	return hits
 }
 
-func apiVersionFlapping(f *facts) []Hit {
-	var hits []Hit
+func apiVersionFlapping(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, entries := range f.repeatsByRoot() {
 		noOps := lists.Filter(entries, func(e *entry) bool { return e.Verdict == model.NoOp })
 		flips := lists.Filter(noOps, func(e *entry) bool { return len(versionFields(e)) > 0 })
 		if len(flips) < fewestVersionFlips {
 			continue
 		}
-		hits = append(hits, f.dailyRepeats(flips[0].RootID(), flips, fewestVersionFlips, func(h *Hit, window []*entry) {
+		hits = append(hits, f.dailyRepeats(flips[0].RootID(), flips, fewestVersionFlips, func(h *model.Hit, window []*entry) {
 			last := lists.Last(window)
 			h.Resource, h.Writers = last.RootID(), nil
 			h.Message = describeFlips(window, timeline.Between(noOps, last.Time.Add(-RepeatWindow), last.Time))
@@ -61,7 +59,7 @@ func apiVersionFlapping(f *facts) []Hit {
 	return hits
 }
 
-func describeFlips(flips, noOps []*entry) string {
+func describeFlips(flips, noOps []*entry) model.Message {
 	fields := map[string]bool{}
 	verdict := "Nothing changed."
 	for _, e := range flips {
@@ -74,12 +72,12 @@ func describeFlips(flips, noOps []*entry) string {
 	}
 	versions := lists.Distinct(lists.Map(noOps, func(e *entry) string { return e.APIVersion }))
 	versions = lists.Filter(versions, func(version string) bool { return version != "" })
-	why := "not every API version shows the same fields"
+	why := model.Say("not every API version shows the same fields")
 	if len(versions) > 1 {
-		why = "API versions " + listed(versions) + " show different fields"
+		why = model.Say("API versions %s show different fields", listed(versions))
 	}
-	return fmt.Sprintf("On %s, %s only seemed to come and go: %s. %s",
-		arm.Describe(flips[0].RootID()), listed(lists.SortedKeys(fields)), why, verdict)
+	return model.Say("On %s, %s only seemed to come and go: %s. %s",
+		described(flips[0].RootID()), listed(lists.SortedKeys(fields)), why, verdict)
 }
 
 func isVersionView(r diffing.Reason) bool { return r.Reason == diffing.APIVersion }
@@ -90,9 +88,9 @@ func versionFields(e *entry) []string {
 	return lists.Map(views, func(r diffing.Reason) string { return lists.Last(r.Path.Steps()) })
 }
 
-func writeLoop(f *facts) []Hit {
+func writeLoop(f *facts) []model.Hit {
 	nodeEntries := lists.Filter(f.recent(f.Entries), movesNodes)
-	var hits []Hit
+	var hits []model.Hit
 	for _, entries := range f.repeatsByRoot() {
 		for _, run := range f.idleRuns(entries, nodeEntries) {
 			hits = append(hits, f.dailyRepeats(run[0].Resource, run, fewestLoopWrites, f.describeLoop)...)
@@ -101,14 +99,14 @@ func writeLoop(f *facts) []Hit {
 	return hits
 }
 
-func (f *facts) describeLoop(h *Hit, run []*entry) {
+func (f *facts) describeLoop(h *model.Hit, run []*entry) {
 	last, cadence := lists.Last(run), medianGap(run)
 	h.Resource = last.Resource
 	if cadence < hastyLoop {
 		h.Severity = model.Warning
 	}
-	h.Message = fmt.Sprintf("%s is written about every %s (last %s), %s.%s%s", capitalized(arm.Describe(last.Resource)),
-		interval(cadence), originOf(last), outcome(run), f.neverSticks(last), f.policiesOn(timeline.Since(run, h.Start)))
+	h.Message = model.Say("%s is written about every %s (last %s), %s.%s%s", capitalized(described(last.Resource)),
+		amount(strings.TrimPrefix(span(cadence), "1 ")), originOf(last), outcome(run), f.neverSticks(last), f.policiesOn(timeline.Since(run, h.Start)))
 	if last.Failed() {
 		h.Next = "Fix the cause of the error, or pause the writer: each try uses up Azure's rate limit."
 	}
@@ -142,7 +140,7 @@ func errorCode(e *entry) string {
 }
 
 // policiesOn names the Azure Policy assignments that acted on some writes.
-func (f *facts) policiesOn(writes []*entry) string {
+func (f *facts) policiesOn(writes []*entry) model.Message {
 	var policies []string
 	for _, e := range writes {
 		for _, cause := range f.causes[e.ID] {
@@ -152,7 +150,7 @@ func (f *facts) policiesOn(writes []*entry) string {
 		}
 	}
 	if len(policies) == 0 {
-		return ""
+		return nil
 	}
-	return " Azure Policy acts on these writes: " + listed(lists.Distinct(policies)) + "."
+	return model.Say(" Azure Policy acts on these writes: %s.", listed(lists.Distinct(policies)))
 }

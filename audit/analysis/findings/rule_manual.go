@@ -1,8 +1,6 @@
 package findings
 
 import (
-	"fmt"
-
 	"aksdrift/audit/analysis/routine"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
@@ -17,8 +15,8 @@ var (
 	}
 )
 
-func manualEditInNodeGroup(f *facts) []Hit {
-	var hits []Hit
+func manualEditInNodeGroup(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, e := range f.Entries {
 		// Who may do what in the group is no part of what AKS keeps there.
 		if e.Actor.Kind != model.ActorUser && len(e.Candidates) == 0 || e.Type == arm.TypeRoleAssignment || !f.inNodeGroup(e.Root) {
@@ -32,26 +30,27 @@ func manualEditInNodeGroup(f *facts) []Hit {
 			hits = append(hits, h)
 		} else if what := manualAction(e); what != "" {
 			h := hitAt(e.RootID(), e)
-			h.Message = describeManualEdit(what, e.Resource, originOf(e))
+			h.Message = describeManualEdit(model.Say(what), e.Resource, originOf(e))
 			hits = append(hits, h)
 		}
 	}
 	return hits
 }
 
-func describeManualEdit(what, resource, origin string) string {
-	return fmt.Sprintf("A person %s %s, in the node resource group (%s). AKS does not support this, and may undo it at any time.",
-		what, arm.Describe(resource), origin)
+func describeManualEdit(what model.Message, resource string, origin model.Message) model.Message {
+	return model.Say("A person %s %s, in the node resource group (%s). AKS does not support this, and may undo it at any time.",
+		what, described(resource), origin)
 }
 
 // describeEdits stands between who made some edits and their resource.
-func describeEdits(edits []edit) string {
+func describeEdits(edits []edit) model.Message {
 	if one := edits[0]; len(edits) == 1 && one.Added() && one.After.Len() > 0 {
-		return fmt.Sprintf("added %s to", one.Path.Short())
+		return model.Say("added %s to", one.Path.Short())
 	} else if len(edits) == 1 && one.Removed() {
-		return fmt.Sprintf("removed %s from", one.Path.Short())
+		return model.Say("removed %s from", one.Path.Short())
 	}
-	return "changed " + listed(lists.Map(edits, func(e edit) string { return string(e.Path.Short()) + " " + transition(e) })) + " on"
+	changes := lists.Map(edits, func(e edit) model.Message { return model.Say("%s %s", e.Path.Short(), transition(e)) })
+	return model.Say("changed %s on", listed(changes))
 }
 
 // manualAction says what a person did that changes a resource even where no state shows it, or "".

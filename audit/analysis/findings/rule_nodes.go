@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,17 +14,16 @@ import (
 	"aksdrift/model"
 )
 
-func scaledDownByReconcile(f *facts) []Hit {
-	var hits []Hit
+func scaledDownByReconcile(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, m := range timeline.Since(f.notable(arm.TypeScaleSet, timeline.Capacity), f.from) {
 		write := routine.ScaledDownBy(f.Timeline, m.Edit)
 		if write == nil {
 			continue
 		}
 		h := hitOn(m.Path, m.Edit)
-		h.Message = fmt.Sprintf("AKS cut node pool %s/%s %s nodes (%s) during a write by %s that scaled nothing. "+
-			"Pods on those nodes were evicted.", arm.Name(write.RootID()), m.Entry.Pool,
-			transition(m.Edit), stamp(m.When()), nameOf(write.Actor))
+		h.Message = model.Say("AKS cut node pool %s %s nodes (%s) during a write by %s that scaled nothing. "+
+			"Pods on those nodes were evicted.", poolOf(write.RootID(), m.Entry.Pool), transition(m.Edit), m.When(), write.Actor)
 		hits = append(hits, h)
 	}
 	return hits
@@ -37,9 +35,9 @@ const (
 	fewestShortLife = 10
 )
 
-func nodeChurn(f *facts) []Hit {
+func nodeChurn(f *facts) []model.Hit {
 	made, shortLived := f.nodeLives()
-	var hits []Hit
+	var hits []model.Hit
 	for _, day := range byDay(shortLived) {
 		var worst []*entry
 		var madeThen int
@@ -56,8 +54,8 @@ func nodeChurn(f *facts) []Hit {
 		last := lists.Last(worst)
 		h := hitOfRepeats(cmp.Or(f.clusterID(), arm.Group(last.Resource)), worst)
 		h.Start, h.Count = day[0].Time, len(day)
-		h.Message = fmt.Sprintf("In six hours, %d of %d new nodes of %s were deleted within 20 minutes of being made (last %s, %s). "+
-			"They may never join the cluster.", len(worst), madeThen, arm.Describe(h.Resource), arm.Name(last.Resource), originOf(last))
+		h.Message = model.Say("In six hours, %s of %s new nodes of %s were deleted within 20 minutes of being made (last %s, %s). "+
+			"They may never join the cluster.", len(worst), madeThen, described(h.Resource), arm.Name(last.Resource), originOf(last))
 		hits = append(hits, h)
 	}
 	return hits
@@ -91,9 +89,9 @@ func (f *facts) nodeLives() (made, shortLived []*entry) {
 	return made, shortLived
 }
 
-func poolDeleted(f *facts) []Hit {
+func poolDeleted(f *facts) []model.Hit {
 	pools := lists.Filter(f.Find(arm.TypeCluster, timeline.AnyPool), match.Whole)
-	var hits []Hit
+	var hits []model.Hit
 	for _, gone := range lists.Filter(pools, match.Removed) {
 		nodes, _ := gone.Before.Get("count").Int()
 		if nodes == 0 || !f.byApplication(gone.Edit) || f.ClusterDeleted(gone.When()) {
@@ -105,7 +103,7 @@ func poolDeleted(f *facts) []Hit {
 		}
 		h := hitOn(gone.Path, gone.Edit)
 		h.ResolvedAt = f.restoredAt(gone.Edit)
-		h.Message = fmt.Sprintf("Node pool %s was deleted with %s (%s), and no similar one replaced it. Its pods were evicted.",
+		h.Message = model.Say("Node pool %s was deleted with %s (%s), and no similar one replaced it. Its pods were evicted.",
 			poolName(gone), counted(nodes, "node"), origin(gone.Edit))
 		hits = append(hits, h)
 	}
@@ -135,23 +133,23 @@ func takesOver(come, gone match, near []match) bool {
 	})
 }
 
-func clusterDeleted(f *facts) []Hit {
-	var hits []Hit
+func clusterDeleted(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, e := range lists.Filter(f.Lives(f.Cluster), (*entry).Deletes) {
 		if f.CreatedWithin(e.Root, e.Time-1, timeline.Week) {
 			continue
 		}
 		h := hitAt(e.Resource, e)
 		h.ResolvedAt = f.recreatedAt(e)
-		h.Message = fmt.Sprintf("Cluster %s was deleted, with all that ran on it (%s).", arm.Name(e.Resource), originOf(e))
+		h.Message = model.Say("Cluster %s was deleted, with all that ran on it (%s).", named(e.Resource), originOf(e))
 		_, later := timeline.SplitAt(f.EntriesOn(e.Root), e.Time)
 		i := slices.IndexFunc(later, func(attempt *entry) bool {
 			return attempt.TopLevel() && attempt.Verb() == "write" && attempt.Failed()
 		})
 		if i >= 0 && (h.ResolvedAt == 0 || later[i].Time < h.ResolvedAt) {
-			h.cite(later[i])
+			cite(&h, later[i])
 			h.Severity = model.Critical
-			h.Message += fmt.Sprintf(" Making it again failed (%s): %s.", originOf(later[i]), errorOf(later[i]))
+			h.Message = h.Message.And(" Making it again failed (%s): %s.", originOf(later[i]), errorOf(later[i]))
 			h.Next = "Fix the error and apply again. To stop a tool from replacing a cluster, put a CanNotDelete lock on it."
 		}
 		hits = append(hits, h)

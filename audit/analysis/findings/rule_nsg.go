@@ -1,9 +1,7 @@
 package findings
 
 import (
-	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"strings"
 
@@ -33,7 +31,7 @@ type ruleChange struct {
 func (f *facts) nsgWrites(root string) iter.Seq[nsgWrite] {
 	return func(yield func(nsgWrite) bool) {
 		var write nsgWrite
-		for step := range f.Replay(root, timeline.SecurityRules, beginning) {
+		for step := range f.Replay(root, timeline.SecurityRules, model.Beginning) {
 			if step.First {
 				write = nsgWrite{rules: map[string]*nsg.Rule{}, denies: map[string]*nsg.Rule{}}
 				for key, leaves := range f.ListAt(root, timeline.SecurityRules, step.Edits[0].When()-1) {
@@ -68,9 +66,6 @@ func (w nsgWrite) put(key string, leaves timeline.Leaves) {
 	}
 }
 
-// beginning is earlier than any entry.
-const beginning = model.Time(math.MinInt64)
-
 func (w nsgWrite) time() model.Time { return w.changes[0].edits[0].When() }
 
 // has reports whether the NSG has a rule that passes a test after the write.
@@ -88,36 +83,36 @@ func (w nsgWrite) wrote(test func(*nsg.Rule) bool) bool {
 	return slices.ContainsFunc(w.changes, func(c ruleChange) bool { return c.after != nil && test(c.after) })
 }
 
-func (c ruleChange) hit() Hit { return hitOn(c.edits[0].Item(), editsOf(c.edits)...) }
+func (c ruleChange) hit() model.Hit { return hitOn(c.edits[0].Item(), editsOf(c.edits)...) }
 
 func (c ruleChange) name() string { return c.edits[0].Names[0] }
 
 // describe says what became of a rule that was there before.
-func (c ruleChange) describe() string {
+func (c ruleChange) describe() model.Message {
 	if c.after == nil {
-		return "was removed"
+		return model.Say("was removed")
 	}
-	return "changed: " + listed(lists.Map(c.edits, func(m match) string {
+	return model.Say("changed: %s", listed(lists.Map(c.edits, func(m match) model.Message {
 		setting, _, _ := strings.Cut(strings.TrimPrefix(string(m.Rest), "properties."), "[")
-		return setting + " " + transition(m.Edit)
-	}))
+		return model.Say("%s %s", setting, transition(m.Edit))
+	})))
 }
 
 // nsgHits collects the hits of one rule on one NSG, and resolves them as the replay goes on.
 type nsgHits struct {
-	hits []Hit
+	hits []model.Hit
 	// open holds, by the index of a hit, the test of whether a write has fixed it.
 	open map[int]func(nsgWrite) bool
 }
 
-func (n *nsgHits) add(h Hit, fixedBy func(nsgWrite) bool) {
+func (n *nsgHits) add(h model.Hit, fixedBy func(nsgWrite) bool) {
 	n.open[len(n.hits)] = fixedBy
 	n.hits = append(n.hits, h)
 }
 
 // inNSGs calls judge for each write on each NSG.
-func (f *facts) inNSGs(judge func(nsgWrite, *nsgHits)) []Hit {
-	var all []Hit
+func (f *facts) inNSGs(judge func(nsgWrite, *nsgHits)) []model.Hit {
+	var all []model.Hit
 	for _, root := range f.Roots(arm.TypeSecurityGroup) {
 		found := nsgHits{open: map[int]func(nsgWrite) bool{}}
 		for write := range f.nsgWrites(root) {
@@ -136,7 +131,7 @@ func (f *facts) inNSGs(judge func(nsgWrite, *nsgHits)) []Hit {
 	return all
 }
 
-func securityRuleRemoved(f *facts) []Hit {
+func securityRuleRemoved(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
 		for _, c := range write.changes {
 			first := c.edits[0]
@@ -153,7 +148,7 @@ func securityRuleRemoved(f *facts) []Hit {
 			if unseen {
 				effect = "Its traffic now falls to the other rules."
 			}
-			h.Message = fmt.Sprintf("In %s, rule %s%s %s (%s). %s", arm.Describe(h.Resource), c.name(),
+			h.Message = model.Say("In %s, rule %s%s %s (%s). %s", described(h.Resource), c.name(),
 				ofService(f.ServiceOf(first.Edit)), c.describe(), origin(first.Edit), effect)
 			h.Next = f.ownNetworkAdvice(first, "an NSG on your own subnet")
 			found.add(h, func(later nsgWrite) bool { return later.wrote(allowsAsMuch) })
@@ -169,7 +164,7 @@ func (f *facts) ownNetworkAdvice(m match, home string) string {
 	return "If this was not meant, restore it where it is declared; the entry has its old values."
 }
 
-func denyRuleDropped(f *facts) []Hit {
+func denyRuleDropped(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
 		for _, c := range write.changes {
 			if !c.before.Denies() || c.before.Direction != "inbound" || c.after.Denies() && c.after.Covers(c.before) {
@@ -181,8 +176,8 @@ func denyRuleDropped(f *facts) []Hit {
 			}
 			first := c.edits[0]
 			h := c.hit()
-			h.Message = fmt.Sprintf("In %s, deny rule %s %s (%s). It stood in front of %s%s, which may now be open to more sources.",
-				arm.Describe(h.Resource), c.name(), c.describe(), origin(first.Edit), address, ofService(f.ServiceAt(address, write.time())))
+			h.Message = model.Say("In %s, deny rule %s %s (%s). It stood in front of %s%s, which may now be open to more sources.",
+				described(h.Resource), c.name(), c.describe(), origin(first.Edit), address, ofService(f.ServiceAt(address, write.time())))
 			h.Next = "Check the Service's loadBalancerSourceRanges. Services that share an address must all set them."
 			found.add(h, func(later nsgWrite) bool { return later.wrote(deniesFor(c.before, address)) })
 		}

@@ -6,8 +6,8 @@ import (
 
 	"aksdrift/audit/analysis/nsg"
 	"aksdrift/audit/analysis/timeline"
-	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
+	"aksdrift/model"
 )
 
 // overriding returns the first deny rule that overrides an allow rule after the write, or nil.
@@ -41,7 +41,7 @@ func (w nsgWrite) hadRule(test func(*nsg.Rule) bool) bool {
 	return w.has(func(r *nsg.Rule) bool { return !written[r] && test(r) })
 }
 
-func securityRuleShadowed(f *facts) []Hit {
+func securityRuleShadowed(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
 		told := map[string]bool{}
 		for _, c := range write.changes {
@@ -80,7 +80,7 @@ func (w nsgWrite) newlyOverridden(c ruleChange) []string {
 	})
 }
 
-func (f *facts) overridden(write nsgWrite, c ruleChange, keys []string) Hit {
+func (f *facts) overridden(write nsgWrite, c ruleChange, keys []string) model.Hit {
 	first := write.rules[keys[0]]
 	deny := write.overriding(first)
 	allows := lists.Map(keys, func(key string) string {
@@ -88,8 +88,8 @@ func (f *facts) overridden(write nsgWrite, c ruleChange, keys []string) Hit {
 	})
 	h := c.hit()
 	h.Path = timeline.SecurityRules.Item(first.Name)
-	h.Message = fmt.Sprintf("In %s, allow %s %s came behind deny rule %s (priority %d), which refuses that traffic (%s).",
-		arm.Describe(h.Resource), nounFor(len(keys), "rule"), listed(allows), deny.Name, deny.Priority, origin(c.edits[0].Edit))
+	h.Message = model.Say("In %s, allow %s %s came behind deny rule %s (priority %s), which refuses that traffic (%s).",
+		described(h.Resource), nounFor(len(keys), "rule"), listed(allows), deny.Name, deny.Priority, origin(c.edits[0].Edit))
 	if f.inNodeGroup(h.Resource) {
 		h.Next = "Limit a Service's sources with loadBalancerSourceRanges, and move your own rules to an NSG on your own subnet."
 	}
@@ -98,7 +98,7 @@ func (f *facts) overridden(write nsgWrite, c ruleChange, keys []string) Hit {
 
 var webPorts = []nsg.Ports{{Low: 80, High: 80}, {Low: 443, High: 443}}
 
-func portExposed(f *facts) []Hit {
+func portExposed(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
 		for _, c := range write.changes {
 			exposed := write.newlyExposed(c)
@@ -148,7 +148,7 @@ func (w nsgWrite) letsIn(traffic *nsg.Rule) bool {
 	})
 }
 
-func (f *facts) exposure(c ruleChange, exposed []*nsg.Rule) Hit {
+func (f *facts) exposure(c ruleChange, exposed []*nsg.Rule) model.Hit {
 	first := c.edits[0]
 	ports := inFirstOrder(lists.Map(exposed, func(traffic *nsg.Rule) string { return traffic.Ports[0].String() }))
 	addresses := inFirstOrder(lists.Map(exposed, func(traffic *nsg.Rule) string { return traffic.Destinations.Names[0] }))
@@ -158,17 +158,17 @@ func (f *facts) exposure(c ruleChange, exposed []*nsg.Rule) Hit {
 		}
 		return address + ofService(f.ServiceAt(address, first.When()))
 	})
-	what := nounFor(len(ports), "port") + " " + listed(ports)
+	what := model.Say("%s %s", nounFor(len(ports), "port"), listed(ports))
 	if slices.Contains(ports, "*") {
-		what = "every port"
+		what = model.Say("every port")
 	}
 	h := c.hit()
-	through := arm.Describe(h.Resource)
+	through := described(h.Resource)
 	if !timeline.CloudProviderRule(c.key) {
-		through = "rule " + c.name() + " of " + through
+		through = model.Say("rule %s of %s", c.name(), through)
 		h.Next = "If this was not meant, narrow the rule's sources where it is declared."
 	}
-	h.Message = fmt.Sprintf("The Internet can now reach %s on %s, through %s (%s).",
+	h.Message = model.Say("The Internet can now reach %s on %s, through %s (%s).",
 		what, listed(targets), through, origin(first.Edit))
 	return h
 }

@@ -17,7 +17,7 @@ const expander diffing.Path = "properties.autoScalerProfile.expander"
 
 // AgainstPriorities returns the hits of scale-up-against-priority, for Fold. Find leaves that rule out, since the
 // priorities come from a user's file. The history needs every entry from an hour before the first time of interest.
-func AgainstPriorities(h *timeline.Timeline, priorities Priorities) []Hit {
+func AgainstPriorities(h *timeline.Timeline, priorities Priorities) []model.Hit {
 	if len(priorities.patterns) == 0 {
 		return nil
 	}
@@ -31,7 +31,7 @@ func AgainstPriorities(h *timeline.Timeline, priorities Priorities) []Hit {
 		return ranks[pool]
 	}
 	matches := f.describeRanks(priorities, pools)
-	var hits []Hit
+	var hits []model.Hit
 	for _, g := range f.growths() {
 		t := g.When()
 		first, _, _ := strings.Cut(f.ValueAt(f.Cluster, expander, t).Text(), ",")
@@ -43,8 +43,8 @@ func AgainstPriorities(h *timeline.Timeline, priorities Priorities) []Hit {
 		hit := hitOn(timeline.Pools.Item(g.pool).Member("count"), g.edit)
 		hit.Rule, hit.Resource, hit.Writers = "scale-up-against-priority", p.cluster.ID, nil
 		hit.Next = builtIn().rule(hit.Rule).Next
-		hit.Message = fmt.Sprintf("Node pool %s/%s grew %s nodes (%s) while %s, which ranks higher, had %d of at most %s. "+
-			"The priorities match %s.", arm.Name(p.cluster.ID), g.pool, transition(g.edit), stamp(t), p.name, f.size(p.name, t),
+		hit.Message = model.Say("Node pool %s grew %s nodes (%s) while %s, which ranks higher, had %s of at most %s. "+
+			"The priorities match %s.", poolOf(p.cluster.ID, g.pool), transition(g.edit), t, p.name, f.size(p.name, t),
 			f.PoolAt(p.name, "maxCount", t).Text(), matches)
 		hits = append(hits, hit)
 	}
@@ -96,7 +96,7 @@ func (f *facts) scaleSetName(pool string) string {
 }
 
 // describeRanks says which node pools each pattern matches.
-func (f *facts) describeRanks(priorities Priorities, pools []pool) string {
+func (f *facts) describeRanks(priorities Priorities, pools []pool) model.Message {
 	return listed(lists.Map(priorities.patterns, func(ranked rankedPattern) string {
 		matched := lists.Filter(pools, func(p pool) bool { return ranked.pattern.MatchString(f.scaleSetName(p.name)) })
 		names := strings.Join(lists.Map(matched, func(p pool) string { return p.name }), ", ")

@@ -2,13 +2,11 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"aksdrift/audit/analysis/routine"
 	"aksdrift/audit/analysis/timeline"
-	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
@@ -27,24 +25,11 @@ const (
 	LongestScalingUndo = 2 * timeline.Day
 )
 
-// Reversal is what a finding on several undoings needs of each.
-type Reversal struct {
-	// Undos are the IDs of the entries that undid a change.
-	Undos []string `json:"undos"`
-	// Subject names the resource and the path.
-	Subject string `json:"subject"`
-	// Undone is the transition that was undone, and Left the value afterwards.
-	Undone string `json:"undone"`
-	Left   string `json:"left"`
-	// Unblamed tells that the writer of a step is not known.
-	Unblamed bool `json:"unblamed,omitzero"`
-}
-
 // undoing is a path going A, B, A.
 type undoing struct{ done, undo edit }
 
-func reversals(f *facts) []Hit {
-	var hits []Hit
+func reversals(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, e := range timeline.Since(f.Entries, f.from) {
 		var undoings []undoing
 		for _, undo := range e.Edits {
@@ -89,28 +74,28 @@ func (u undoing) byOneActor() bool {
 
 // reversal returns the hit for the paths that one entry set and another put back. A writer that takes back its own
 // change gives none, unless the path was undone shortly before or is again.
-func (f *facts) reversal(together []undoing) (Hit, bool) {
+func (f *facts) reversal(together []undoing) (model.Hit, bool) {
 	u := together[0]
 	before, repeated := f.undoingBefore(u)
 	if u.byOneActor() && !repeated {
-		return Hit{}, false
+		return model.Hit{}, false
 	}
 	h := hitOn(u.undo.Path, u.done, u.undo)
 	for _, other := range together[1:] {
-		h.citeEdit(other.done)
-		h.citeEdit(other.undo)
+		citeEdit(&h, other.done)
+		citeEdit(&h, other.undo)
 	}
 	h.Start = u.undo.When()
-	h.Reversal = &Reversal{
+	h.Reversal = &model.Reversal{
 		Undos: []string{u.undo.Entry.ID}, Subject: f.subjectOf(together), Undone: transition(u.done), Left: shown(u.undo.After),
 		Unblamed: !u.done.Blamed() || !u.undo.Blamed(),
 	}
 	if repeated && before.byOneActor() {
 		h.Reversal.Undos = append(h.Reversal.Undos, before.undo.Entry.ID)
 		h.Reversal.Undone = transition(before.done)
-		h.citeEdit(before.done)
+		citeEdit(&h, before.done)
 		if before.undo != u.done {
-			h.citeEdit(before.undo)
+			citeEdit(&h, before.undo)
 		}
 	}
 	f.describeReverted(&h, u)
@@ -131,25 +116,25 @@ func (f *facts) undoingBefore(u undoing) (undoing, bool) {
 	return undoing{}, false
 }
 
-func (f *facts) subjectOf(together []undoing) string {
+func (f *facts) subjectOf(together []undoing) model.Message {
 	first := together[0].done
 	paths := lists.Map(together, func(u undoing) string { return string(u.done.Path.Short()) })
 	text := paths[0] + ofService(f.ServiceOf(first))
 	if len(paths) > 1 {
 		text += " (with " + counted(len(paths)-1, "other path") + ")"
 	}
-	return "On " + arm.Describe(first.Entry.RootID()) + ", " + text
+	return model.Say("On %s, %s", described(first.Entry.RootID()), text)
 }
 
-func (f *facts) describeReverted(h *Hit, u undoing) {
-	there, back := "went "+transition(u.done), "back"
+func (f *facts) describeReverted(h *model.Hit, u undoing) {
+	there, back := model.Say("went %s", transition(u.done)), "back"
 	if isItem := u.done.Value().Len() > 0; isItem && u.done.Added() {
-		there, back = "was added", "removed"
+		there, back = model.Say("was added"), "removed"
 	} else if isItem && u.done.Removed() {
-		there, back = "was removed", "put back"
+		there, back = model.Say("was removed"), "put back"
 	}
-	h.Message = fmt.Sprintf("%s %s (%s) and %s after %s (%s).",
-		h.Reversal.Subject, there, origin(u.done), back, span(u.undo.When().Sub(u.done.When())), origin(u.undo))
+	h.Message = model.Say("%s %s (%s) and %s after %s (%s).",
+		h.Reversal.Subject, there, origin(u.done), back, amount(span(u.undo.When().Sub(u.done.When()))), origin(u.undo))
 	switch {
 	case u.done.By(model.ActorUser) && u.undo.By(model.ActorApp) && !f.IsOwn(u.undo.Entry.Actor):
 		h.Severity = model.Warning
@@ -161,15 +146,15 @@ func (f *facts) describeReverted(h *Hit, u undoing) {
 }
 
 // classifyReversals gives each undoing its rule, by all those of its path with no quiet week between them.
-func classifyReversals(hits []Hit) {
-	var undoings []*Hit
+func classifyReversals(hits []model.Hit) {
+	var undoings []*model.Hit
 	for i := range hits {
 		if hits[i].Reversal != nil {
 			undoings = append(undoings, &hits[i])
 		}
 	}
-	slices.SortStableFunc(undoings, func(a, b *Hit) int { return cmp.Compare(a.Start, b.Start) })
-	for _, path := range lists.GroupBy(undoings, func(h *Hit) string { return placeKey(h.Resource, h.Path) }) {
+	slices.SortStableFunc(undoings, func(a, b *model.Hit) int { return cmp.Compare(a.Start, b.Start) })
+	for _, path := range lists.GroupBy(undoings, func(h *model.Hit) string { return placeKey(h.Resource, h.Path) }) {
 		start := 0
 		for i := range path {
 			if i+1 == len(path) || path[i+1].Start.Sub(path[i].Start) >= timeline.Week {
@@ -180,8 +165,8 @@ func classifyReversals(hits []Hit) {
 	}
 }
 
-func classify(undoings []*Hit) {
-	hits := lists.Map(undoings, func(h *Hit) Hit { return *h })
+func classify(undoings []*model.Hit) {
+	hits := lists.Map(undoings, func(h *model.Hit) model.Hit { return *h })
 	name := writerConflict
 	if countUndos(hits) == 1 {
 		name = reverted
@@ -193,7 +178,7 @@ func classify(undoings []*Hit) {
 	}
 }
 
-func countUndos(hits []Hit) int {
+func countUndos(hits []model.Hit) int {
 	var ids []string
 	for _, h := range hits {
 		ids = append(ids, h.Reversal.Undos...)
@@ -202,19 +187,22 @@ func countUndos(hits []Hit) int {
 }
 
 // describeReversals words the finding on a path that was undone several times.
-func (r *rule) describeReversals(finding *model.Finding, hits []Hit) {
+func (r *rule) describeReversals(finding *model.Finding, hits []model.Hit) {
 	finding.Count = countUndos(hits)
 	if r.Name == reverted {
 		return
 	}
 	last, writers := lists.Last(hits), writersOf(hits)
-	by := "by " + listed(writers)
+	by := model.Say("by %s", listed(writers))
 	if len(writers) == 0 {
-		by = "by unknown writers"
-	} else if slices.ContainsFunc(hits, func(h Hit) bool { return h.Reversal.Unblamed }) {
-		by += ", and by unknown writers"
+		by = model.Say("by unknown writers")
+	} else if slices.ContainsFunc(hits, func(h model.Hit) bool { return h.Reversal.Unblamed }) {
+		by = by.And(", and by unknown writers")
+	}
+	for i := range finding.Hits {
+		finding.Hits[i].Leads = i == 0 || i == len(hits)-1 // The message is of all together, from the first to the last.
 	}
 	finding.Severity, finding.Next = r.Severity, r.Next
-	finding.Message = fmt.Sprintf("%s goes %s and back, %s. It was undone %s, and left %s on %s.", last.Reversal.Subject,
-		hits[0].Reversal.Undone, by, counted(finding.Count, "time"), last.Reversal.Left, stamp(last.Time))
+	finding.Message = model.Say("%s goes %s and back, %s. It was undone %s, and left %s on %s.", last.Reversal.Subject,
+		hits[0].Reversal.Undone, by, amount(counted(finding.Count, "time")), last.Reversal.Left, last.Time)
 }

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,9 +37,9 @@ func grants(e *entry) bool {
 	return e.Verdict == model.Created || e.Verb() == "write" && e.Succeeded() && e.Verdict != model.NoOp
 }
 
-func roleRemoved(f *facts) []Hit {
+func roleRemoved(f *facts) []model.Hit {
 	assignments, own := f.EntriesOfType(arm.TypeRoleAssignment), f.principals()
-	var hits []Hit
+	var hits []model.Hit
 	for _, e := range lists.Filter(assignments, (*entry).Deletes) {
 		role, principal := arm.Grant(e.Detail)
 		if principal == "" || !slices.Contains(own, principal) || f.IsOwn(e.Actor) || !f.survives(e.Time) {
@@ -53,16 +52,16 @@ func roleRemoved(f *facts) []Hit {
 		}); i >= 0 {
 			h.ResolvedAt = later[i].Time
 		}
-		h.Message = fmt.Sprintf("An identity of cluster %s, %s, lost %s on %s (%s). What it did there is now refused.",
-			arm.Name(f.clusterID()), principal, role, arm.Describe(arm.Scope(e.Resource)), originOf(e))
+		h.Message = model.Say("An identity of cluster %s, %s, lost %s on %s (%s). What it did there is now refused.",
+			named(f.clusterID()), principal, role, described(arm.Scope(e.Resource)), originOf(e))
 		hits = append(hits, h)
 	}
 	return hits
 }
 
-func roleGranted(f *facts) []Hit {
+func roleGranted(f *facts) []model.Hit {
 	own := f.principals()
-	var hits []Hit
+	var hits []model.Hit
 	for _, root := range f.Roots(arm.TypeRoleAssignment) {
 		if !f.isClusterOrItsGroup(arm.Scope(root)) {
 			continue
@@ -73,8 +72,8 @@ func roleGranted(f *facts) []Hit {
 			if grants(e) && !exists && powerfulRole.MatchString(role) && !slices.Contains(own, principal) && !f.IsOwn(e.Actor) {
 				h := hitAt(e.Resource, e)
 				h.ResolvedAt = f.RemovedAfter(root, "", e.Time)
-				h.Message = fmt.Sprintf("Principal %s gained %s on %s (%s).",
-					principal, role, arm.Describe(arm.Scope(e.Resource)), originOf(e))
+				h.Message = model.Say("Principal %s gained %s on %s (%s).",
+					principal, role, described(arm.Scope(e.Resource)), originOf(e))
 				hits = append(hits, h)
 			}
 			exists = (exists || grants(e) || e.Verdict == model.Baseline) && !e.Deletes()

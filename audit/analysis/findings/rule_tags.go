@@ -3,11 +3,13 @@ package findings
 import (
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"aksdrift/audit/analysis/routine"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/model"
 )
 
 const (
@@ -70,7 +72,7 @@ func (t encodedTag) ambiguous() bool {
 	return t.slashed && t.valid() && !strings.Contains(prefix, ".")
 }
 
-func tagLabelInvalid(f *facts) []Hit {
+func tagLabelInvalid(f *facts) []model.Hit {
 	return f.tagHits(func(t encodedTag) (effect, next string) {
 		if t.valid() {
 			return "", ""
@@ -79,7 +81,7 @@ func tagLabelInvalid(f *facts) []Hit {
 	})
 }
 
-func tagLabelAmbiguous(f *facts) []Hit {
+func tagLabelAmbiguous(f *facts) []model.Hit {
 	return f.tagHits(func(t encodedTag) (effect, next string) {
 		if !t.ambiguous() {
 			return "", ""
@@ -97,35 +99,36 @@ func tagLabelAmbiguous(f *facts) []Hit {
 type tagJudge func(encodedTag) (effect, next string)
 
 // describe words a hit on a tag, and reports false if the tag is not at fault.
-func (judge tagJudge) describe(h *Hit, tag string, value diffing.Value, origin string) bool {
+func (judge tagJudge) describe(h *model.Hit, tag string, value diffing.Value, origin model.Message) bool {
 	t, encoded := decodeTag(tag, value.Text())
 	if !encoded || value.IsZero() || value.Hidden() {
 		return false
 	}
 	effect, next := judge(t)
 	h.Next = next
-	h.Message = fmt.Sprintf("Tag %s on %s decodes to a node %s with the key %q and the value %q (%s). %s",
-		tag, arm.Describe(h.Resource), t.noun, t.key, clipped(t.value), origin, effect)
+	h.Message = model.Say("Tag %s on %s decodes to a node %s with the key %s and the value %s (%s). %s",
+		tag, described(h.Resource), t.noun, valueOf(strconv.Quote(t.key)), valueOf(strconv.Quote(clipped(t.value))),
+		origin, effect)
 	return effect != ""
 }
 
 // tagHits returns a hit for each faulty tag that a scale set has, or had.
-func (f *facts) tagHits(judge tagJudge) []Hit {
-	var hits []Hit
+func (f *facts) tagHits(judge tagJudge) []model.Hit {
+	var hits []model.Hit
 	for _, fix := range f.notable(arm.TypeScaleSet, "tags[*]") {
 		tag := fix.Names[0]
-		h, since := hitOn(fix.Path, fix.Edit), "until "+origin(fix.Edit)
+		h, since := hitOn(fix.Path, fix.Edit), model.Say("until %s", origin(fix.Edit))
 		if cause, ok := f.Previous(fix.Edit); ok {
 			h, since = hitOn(fix.Path, cause), origin(cause)
 		}
-		if !judge.describe(new(Hit), tag, fix.After, "") && judge.describe(&h, tag, fix.Before, since) {
+		if !judge.describe(new(model.Hit), tag, fix.After, nil) && judge.describe(&h, tag, fix.Before, since) {
 			h.ResolvedAt = fix.When()
 			hits = append(hits, h)
 		}
 	}
 	for _, scaleSet := range f.Existing(arm.TypeScaleSet) {
 		for tag, value := range scaleSet.State.Get("tags").Items() {
-			if !judge.describe(new(Hit), tag, value, "") {
+			if !judge.describe(new(model.Hit), tag, value, nil) {
 				continue
 			}
 			path := diffing.Path("tags").Member(tag)

@@ -23,8 +23,8 @@ var kubernetesVersions = []diffing.Path{
 	runningVersion, askedVersion, timeline.AnyPool + ".orchestratorVersion", timeline.AnyPool + ".currentOrchestratorVersion",
 }
 
-func versionSkew(f *facts) []Hit {
-	var hits []Hit
+func versionSkew(f *facts) []model.Hit {
+	var hits []model.Hit
 	for _, p := range f.pools() {
 		control := cmp.Or(p.cluster.State.Get(runningVersion).Text(), p.cluster.State.Get(askedVersion).Text())
 		nodes := cmp.Or(p.Get("currentOrchestratorVersion").Text(), p.Get("orchestratorVersion").Text())
@@ -39,8 +39,8 @@ func versionSkew(f *facts) []Hit {
 		path := p.path.Member("orchestratorVersion")
 		h, since := f.hitOnState(p.cluster.ID, path, runningVersion, askedVersion, path, p.path)
 		h.Recurs = len(f.EditsOf(strings.ToLower(p.cluster.ID), path)) > 0
-		h.Message = fmt.Sprintf("Node pool %s runs %s, %d minor versions behind the control plane's %s (%s). %s",
-			p.fullName(), nodes, behind, control, since, effect)
+		h.Message = model.Say("Node pool %s runs %s, %s minor versions behind the control plane's %s (%s). %s",
+			poolOf(p.cluster.ID, p.name), nodes, behind, control, since, effect)
 		h.Command = poolCommand(p.cluster.ID, p.name, "upgrade", "--kubernetes-version", control)
 		hits = append(hits, h)
 	}
@@ -69,10 +69,10 @@ type imageMove struct {
 	pool string
 }
 
-func nodesReimaged(f *facts) []Hit {
+func nodesReimaged(f *facts) []model.Hit {
 	moves := f.imageMoves()
 	versions := f.Find(arm.TypeCluster, kubernetesVersions...)
-	var hits []Hit
+	var hits []model.Hit
 	start := 0
 	for i := range moves {
 		if i+1 == len(moves) || moves[i+1].When().Sub(moves[i].When()) > timeline.LongestUpgrade {
@@ -99,7 +99,7 @@ func (f *facts) imageMoves() []imageMove {
 	return lists.Filter(moves, func(m imageMove) bool { return !m.Added() && !m.Removed() })
 }
 
-func (f *facts) reimaged(moves []imageMove, versions []match) Hit {
+func (f *facts) reimaged(moves []imageMove, versions []match) model.Hit {
 	h := hitOn("", lists.Map(moves, func(m imageMove) edit { return m.edit })...)
 	h.Resource = cmp.Or(f.clusterID(), h.Resource)
 	lead, effect := moves[0], "Their nodes were drained and replaced."
@@ -110,12 +110,12 @@ func (f *facts) reimaged(moves []imageMove, versions []match) Hit {
 		h.Next = "Find the setting in that write that needs new nodes, and make such writes in a maintenance window."
 	}
 	byImages := lists.GroupBy(moves, func(m imageMove) string { return imageName(m.Before) + " " + imageName(m.After) })
-	parts := lists.Map(byImages, func(same []imageMove) string {
+	parts := lists.Map(byImages, func(same []imageMove) model.Message {
 		pools := inFirstOrder(lists.Map(same, func(m imageMove) string { return m.pool }))
-		return fmt.Sprintf("%s from %s to %s", listed(pools), imageName(same[0].Before), imageName(same[0].After))
+		return model.Say("%s from %s to %s", listed(pools), imageName(same[0].Before), imageName(same[0].After))
 	})
-	h.Message = fmt.Sprintf("Node images moved on %s: %s (%s). %s",
-		arm.Describe(h.Resource), listed(parts), origin(lead.edit), effect)
+	h.Message = model.Say("Node images moved on %s: %s (%s). %s",
+		described(h.Resource), listed(parts), origin(lead.edit), effect)
 	return h
 }
 
@@ -133,7 +133,7 @@ func (f *facts) isSideEffect(m imageMove) bool {
 func imageName(image diffing.Value) string {
 	gallery, version, found := strings.Cut(image.Text(), "/versions/")
 	if !found {
-		return shown(image)
+		return shown(image).String()
 	}
 	return arm.Name(gallery) + "-" + version
 }

@@ -39,12 +39,12 @@ type rule struct {
 
 // code is the part of a rule that data cannot say.
 type code struct {
-	find func(*facts) []Hit
+	find func(*facts) []model.Hit
 	// carried rules rest on churn or no-ops, which are at hand only for the last few days. Their older hits are
 	// carried over from one analysis to the next. All other rules run over the whole history each time.
 	carried bool
 	// fixedAt tells when the hit of a carried rule was fixed, or 0.
-	fixedAt func(*facts, Hit) model.Time
+	fixedAt func(*facts, model.Hit) model.Time
 }
 
 // codeOf holds the rules' code by their names.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,11 +63,11 @@ func (t trigger) validate() error {
 func (t trigger) resourceType() string { return strings.ToLower(cmp.Or(t.Type, arm.TypeCluster)) }
 
 // triggered returns the hits of one trigger of a rule. What goes with its cluster is none.
-func (f *facts) triggered(r *rule, t trigger) []Hit {
+func (f *facts) triggered(r *rule, t trigger) []model.Hit {
 	if t.Change == deleted {
 		return f.triggeredByDeletion(t)
 	}
-	var hits []Hit
+	var hits []model.Hit
 	for _, m := range f.notable(t.resourceType(), t.Paths...) {
 		if !m.Whole() || !t.fires(m.Edit) || !f.survives(m.When()) || !conditions[t.Only](f, m.Entry, m) {
 			continue
@@ -76,15 +77,15 @@ func (f *facts) triggered(r *rule, t trigger) []Hit {
 		h.Severity = t.Severity
 		h.ResolvedAt = earliest(f.triggerFixedAt(t, m.Edit), f.RemovedAfter(m.Entry.Root, m.Path, m.When()))
 		h.Message = t.message(words, origin(m.Edit))
-		h.Next = words.Replace(cmp.Or(t.Next, r.Next)) + atItsSource(m.Edit)
+		h.Next = words.text(cmp.Or(t.Next, r.Next)) + atItsSource(m.Edit)
 		h.Command = t.command(words, m)
 		hits = append(hits, h)
 	}
 	return hits
 }
 
-func (f *facts) triggeredByDeletion(t trigger) []Hit {
-	var hits []Hit
+func (f *facts) triggeredByDeletion(t trigger) []model.Hit {
+	var hits []model.Hit
 	for _, e := range f.deletionsByType()[t.resourceType()] {
 		if f.marks.OfEntry(e) != "" || !f.survives(e.Time) || !conditions[t.Only](f, e, match{}) {
 			continue
@@ -92,11 +93,11 @@ func (f *facts) triggeredByDeletion(t trigger) []Hit {
 		h := hitAt(e.Resource, e)
 		h.Severity, h.Next = t.Severity, t.Next
 		h.ResolvedAt = f.recreatedAt(e)
-		resource := arm.Describe(e.Resource)
+		resource := described(e.Resource)
 		if e.Detail != "" && e.Detail != arm.Name(e.Resource) {
-			resource += ", " + e.Detail + ","
+			resource = resource.And(", %s,", e.Detail)
 		}
-		h.Message = t.message(strings.NewReplacer("{resource}", resource), originOf(e))
+		h.Message = t.message(placeholders{"{resource}": resource}, originOf(e))
 		hits = append(hits, h)
 	}
 	return hits
@@ -150,38 +151,61 @@ func inPool(m match) bool {
 	return m.Entry.RootType == arm.TypeCluster && m.Path.Within(timeline.Pools)
 }
 
-// placeholders fills in a trigger's sentences.
-func (f *facts) placeholders(t trigger, m match) *strings.Replacer {
-	resource := arm.Describe(m.Entry.RootID())
+// placeholders are what a trigger's sentences can name.
+type placeholders map[string]model.Message
+
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+func (words placeholders) fill(template string) model.Message {
+	var args []any
+	format := placeholder.ReplaceAllStringFunc(template, func(name string) string {
+		word, known := words[name]
+		if !known {
+			return name
+		}
+		args = append(args, word)
+		return "%s"
+	})
+	return model.Say(format, args...)
+}
+
+func (words placeholders) text(template string) string { return words.fill(template).String() }
+
+func (f *facts) placeholders(t trigger, m match) placeholders {
+	resource := described(m.Entry.RootID())
 	if inPool(m) {
-		resource = "node pool " + poolName(m)
+		resource = model.Say("node pool %s", poolName(m))
 	}
-	value := func(v diffing.Value) string {
+	value := func(v diffing.Value) model.Message {
 		if v.IsZero() && t.Default != "" {
-			return t.Default
+			return valueOf(t.Default)
 		}
 		return shown(v)
 	}
-	name := lists.Last(m.Names)
-	if arm.Is(name) {
-		name = arm.Short(name)
+	name := valueOf(lists.Last(m.Names))
+	if arm.Is(lists.Last(m.Names)) {
+		name = named(lists.Last(m.Names))
 	}
 	steps := slices.DeleteFunc(m.Path.Steps(), func(step string) bool { return step == "enabled" })
-	return strings.NewReplacer("{resource}", resource, "{name}", name, "{setting}", lists.Last(steps),
-		"{service}", ofService(f.ServiceOf(m.Edit)),
-		"{before}", value(m.Before), "{after}", value(m.After))
+	return placeholders{
+		"{resource}": resource, "{name}": name, "{setting}": model.Say(lists.Last(steps)),
+		"{service}": model.Say(ofService(f.ServiceOf(m.Edit))), "{before}": value(m.Before), "{after}": value(m.After),
+	}
 }
 
-func (t trigger) message(words *strings.Replacer, origin string) string {
-	says := capitalized(words.Replace(cmp.Or(t.Says, "{resource} was deleted")))
-	return strings.TrimSpace(fmt.Sprintf("%s (%s). %s", says, origin, words.Replace(t.Effect)))
+func (t trigger) message(words placeholders, origin model.Message) model.Message {
+	message := capitalized(words.fill(cmp.Or(t.Says, "{resource} was deleted"))).And(" (%s).", origin)
+	if t.Effect == "" {
+		return message
+	}
+	return message.And(" %s", words.fill(t.Effect))
 }
 
-func (t trigger) command(words *strings.Replacer, m match) string {
+func (t trigger) command(words placeholders, m match) string {
 	if len(t.Command) == 0 {
 		return ""
 	}
-	verb, options := t.Command[0], lists.Map(t.Command[1:], words.Replace)
+	verb, options := t.Command[0], lists.Map(t.Command[1:], words.text)
 	if inPool(m) {
 		return poolCommand(m.Entry.RootID(), m.Names[0], verb, options...)
 	}

@@ -3,6 +3,7 @@ package findings
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,43 +19,49 @@ const (
 	longestValue = 160
 )
 
-// poolName returns cluster/pool for an edit whose first name is that of a node pool.
-func poolName(m match) string { return arm.Name(m.Entry.RootID()) + "/" + m.Names[0] }
+// described names a resource with its noun, such as "load balancer kubernetes", and named without it.
+func described(id string) model.Message { return model.Naming(id, arm.Describe(id)) }
 
-func (p pool) fullName() string { return arm.Name(p.cluster.ID) + "/" + p.name }
+func named(id string) model.Message { return model.Naming(id, arm.Short(id)) }
 
-func stamp(t model.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+// poolOf returns cluster/pool.
+func poolOf(cluster, pool string) model.Message {
+	return model.Naming(cluster+"/agentPools/"+pool, arm.Name(cluster)+"/"+pool)
+}
 
-func nameOf(actor model.Actor) string { return cmp.Or(actor.Name, actor.ID, "an unnamed caller") }
+// poolName is poolOf for an edit whose first name is that of a node pool.
+func poolName(m match) model.Message { return poolOf(m.Entry.RootID(), m.Names[0]) }
 
 // origin says when an edit was made and by whom, as far as the evidence tells.
-func origin(e edit) string {
+func origin(e edit) model.Message {
 	if e.Blamed() {
 		return originOf(e.Entry)
 	}
 	return unknownOrigin(e.Entry)
 }
 
-func originOf(e *entry) string {
+func originOf(e *entry) model.Message {
 	switch {
 	case e.Actor.ID != "":
-		return stamp(e.Time) + ", by " + nameOf(e.Actor)
+		return model.Say("%s, by %s", e.Time, e.Actor)
 	case e.Kind == model.KindObserved:
 		return unknownOrigin(e)
 	}
-	return stamp(e.Time)
+	return model.Say("%s", e.Time)
 }
 
-func unknownOrigin(e *entry) string {
-	text := "seen " + stamp(e.Time) + ", writer unknown"
+func unknownOrigin(e *entry) model.Message {
+	text := model.Say("seen %s, writer unknown", e.Time)
 	if len(e.Candidates) > 0 {
-		text += ", " + counted(len(e.Candidates), "candidate write")
+		return text.And(", %s", amount(counted(len(e.Candidates), "candidate write")))
 	}
 	return text
 }
 
 // transition describes an edit's values, such as "from Tcp to Http".
-func transition(e edit) string { return "from " + shown(e.Before) + " to " + shown(e.After) }
+func transition(e edit) model.Message {
+	return model.Say("from %s to %s", shown(e.Before), shown(e.After))
+}
 
 // ofService names a Service, if it is known.
 func ofService(service timeline.Service) string {
@@ -73,20 +80,24 @@ func atItsSource(e edit) string {
 }
 
 // shown returns a value as a message has it.
-func shown(v diffing.Value) string {
+func shown(v diffing.Value) model.Message {
 	switch text := cmp.Or(v.Text(), v.Get("id").Text()); {
 	case v.IsZero():
-		return "unset"
+		return model.Say("unset")
 	case arm.Is(text):
-		return arm.Short(text)
+		return named(text)
 	case v.Len() > 0:
-		return "present"
+		return model.Say("present")
 	case text == "":
-		return v.String()
+		return valueOf(v.String())
 	default:
-		return clipped(text)
+		return valueOf(clipped(text))
 	}
 }
+
+func valueOf(text string) model.Message { return model.Message{{Kind: model.PartValue, Text: text}} }
+
+func amount(text string) model.Message { return model.Message{{Kind: model.PartAmount, Text: text}} }
 
 func clipped(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
@@ -97,19 +108,31 @@ func clipped(text string) string {
 }
 
 // errorOf returns the error of an entry, to end a sentence with.
-func errorOf(e *entry) string {
-	return cmp.Or(strings.TrimSuffix(clipped(e.Error), "."), "no error was logged")
+func errorOf(e *entry) model.Message {
+	if text := strings.TrimSuffix(clipped(e.Error), "."); text != "" {
+		return valueOf(text)
+	}
+	return model.Say("no error was logged")
+}
+
+// wording is what a message is made of.
+type wording interface {
+	string | model.Message | model.Actor
 }
 
 // listed joins words as in a sentence, and counts those beyond the first few.
-func listed(words []string) string {
-	if len(words) > longestList+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:longestList], ", "), len(words)-longestList)
+func listed[T wording](words []T) model.Message {
+	switch last := len(words) - 1; {
+	case last > longestList:
+		return joined(words[:longestList], ", ").And(" and %s more", len(words)-longestList)
+	case last > 0:
+		return joined(words[:last], ", ").And(" and %s", words[last])
 	}
-	if len(words) < 2 {
-		return lists.Last(words)
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + lists.Last(words)
+	return joined(words, "")
+}
+
+func joined[T wording](words []T, separator string) model.Message {
+	return model.Say(strings.Join(slices.Repeat([]string{"%s"}, len(words)), separator), lists.Map(words, func(w T) any { return w })...)
 }
 
 // nounFor returns a noun for one thing, or its plural for several.
@@ -122,15 +145,15 @@ func nounFor(n int, noun string) string {
 
 func counted(n int, noun string) string { return fmt.Sprint(n, " ", nounFor(n, noun)) }
 
-func capitalized(text string) string {
-	if text == "" || text[0] < 'a' || text[0] > 'z' {
-		return text
+// capitalized makes a message fit to begin a sentence.
+func capitalized(m model.Message) model.Message {
+	if len(m) == 0 || m[0].Text == "" || m[0].Text[0] < 'a' || m[0].Text[0] > 'z' {
+		return m
 	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	m = slices.Clone(m)
+	m[0].Text = strings.ToUpper(m[0].Text[:1]) + m[0].Text[1:]
+	return m
 }
-
-// interval is span for use after "every".
-func interval(d time.Duration) string { return strings.TrimPrefix(span(d), "1 ") }
 
 // span rounds a duration to the unit that a reader would use.
 func span(d time.Duration) string {
@@ -144,4 +167,16 @@ func span(d time.Duration) string {
 		return in(time.Hour, "hour")
 	}
 	return in(timeline.Day, "day")
+}
+
+// inFirstOrder returns each wording once, where it first came.
+func inFirstOrder[T wording](words []T) []T {
+	return lists.Map(lists.GroupBy(words, textOf), func(same []T) T { return same[0] })
+}
+
+func textOf[T wording](word T) string { return model.Say("%s", word).String() }
+
+// settingChange describes an edit of one setting of an item, such as "protocol from Tcp to Http".
+func settingChange(m match) model.Message {
+	return model.Say("%s %s", lists.Last(m.Rest.Steps()), transition(m.Edit))
 }

@@ -9,7 +9,7 @@ import (
 	"aksdrift/model"
 )
 
-// Edit is a change with the entry that holds it. Two Edits are equal if they are the same change of one History.
+// Edit is a change with the entry that holds it. Two Edits are equal if they are the same change of one Timeline.
 type Edit struct {
 	*model.Change
 	Entry *Entry

@@ -9,10 +9,10 @@ import (
 	"aksdrift/model"
 )
 
-// Entry is an entry with its place in the history.
+// Entry is a judged entry with its place in the timeline.
 type Entry struct {
 	*model.Entry
-	// Order is its index in History.Events.
+	// Order is its index in Timeline.Entries.
 	Order int
 	// Target is the lower-cased ID of the entry's resource, and Type its type.
 	Target, Type string

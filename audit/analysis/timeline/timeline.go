@@ -1,6 +1,6 @@
 // Package timeline holds one cluster's entries and signals, and tells the value of any path at any time.
 //
-// A History never changes, and the slices that it returns must not be altered. A root is the lower-cased ID of a
+// A Timeline never changes, and the slices that it returns must not be altered. A root is the lower-cased ID of a
 // top-level resource, and paths begin there, also where a child such as a node pool was written.
 package timeline
 
@@ -17,7 +17,7 @@ import (
 type Input struct {
 	// Cluster is the lower-cased ID, and empty for a resource group.
 	Cluster string
-	// Judged are in time order, with Cluster and Pool filled in and with no marks. All are there from Complete on;
+	// Judged are in time order, with Cluster and Pool filled in. All are there from Complete on;
 	// before it, only those that an earlier analysis asked to keep.
 	Judged   []model.Entry
 	Complete model.Time
