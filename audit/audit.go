@@ -37,8 +37,8 @@ func (l *Auditor) Add(ctx context.Context, batch model.Batch) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	l.clock.check(&batch, l.latestPossible())
-	sealed, err := l.store.Add(ctx, batch)
-	l.skipped.Add(int64(sealed))
+	skipped, err := l.store.Add(ctx, batch)
+	l.skipped.Add(int64(skipped))
 	return err
 }
 

@@ -38,7 +38,7 @@ type tester interface {
 	Cleanup(func())
 }
 
-// book is a ledger under test, whose methods stop the test on an error.
+// book is an auditor under test, whose methods stop the test on an error.
 type book struct {
 	*audit.Auditor
 	t        tester
@@ -169,7 +169,7 @@ func TestEvidenceThatWasNotJudgedIsJudgedByTheNextRun(t *testing.T) {
 		l, _, _ := scenario.Random(1, false)
 		crashed := open(t, newStore())
 		must(t, crashed.Add(t.Context(), l.Batch))
-		sameEntries(t, "after another ledger's empty batch", open(t, newStore()).add(l.Batch).entries(),
+		sameEntries(t, "after another auditor's empty batch", open(t, newStore()).add(l.Batch).entries(),
 			open(t, crashed.location).add(model.Batch{}).entries())
 	})
 }

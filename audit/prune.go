@@ -16,7 +16,7 @@ import (
 // Pruning counts what Prune did, or would do.
 type Pruning struct {
 	Histories int `json:"histories"`
-	// Evidence counts the rows, change records and reads that seals replace.
+	// Evidence counts the rows, change records and reads that go.
 	Evidence       int `json:"evidence"`
 	EntriesDropped int `json:"entriesDropped"`
 	EntriesKept    int `json:"entriesKept"`
@@ -33,11 +33,11 @@ type PruneOptions struct {
 	DryRun  bool
 }
 
-// entriesPerPart keeps each seal far below the size of record that import reads.
+// entriesPerPart keeps each part of a pruned past far below the size of record that import reads.
 const entriesPerPart = 100
 
-// Prune seals each history at its last checkpoint up to horizon, and drops the evidence and the
-// noise before it. The store must have been judged.
+// Prune drops each history's evidence and noise from before its last checkpoint up to horizon, and keeps a pruned past in
+// their place. The store must have been judged.
 func (l *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOptions) (Pruning, error) {
 	var total Pruning
 	keys, err := l.keys(ctx, func(h model.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })
@@ -85,7 +85,7 @@ func (l *Auditor) prune(ctx context.Context, key string, horizon model.Time, dry
 		return err
 	}
 	if judgement.MissingBodies > 0 {
-		total.Held++ // They may still arrive, and a seal is never judged again.
+		total.Held++ // They may still arrive, and what is pruned is never judged again.
 		return nil
 	}
 	replaced := countBefore(replay.Evidence, judgement.CheckpointTime)
@@ -109,7 +109,7 @@ func (l *Auditor) prune(ctx context.Context, key string, horizon model.Time, dry
 // Service that goes was under a week old.
 const serviceAge = 8 * 24 * time.Hour
 
-// dropRoutine takes the routine entries before a time out of the seals, and returns how many there were.
+// dropRoutine takes the routine entries before a time out of the pruned pasts, and returns how many there were.
 func (l *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bool) (dropped int, err error) {
 	histories, err := Histories(ctx, l.store)
 	if err != nil {
@@ -180,16 +180,16 @@ func worthKeeping(entries, later []model.Entry) []model.Entry {
 }
 
 func prunedPast(key string, j model.Judgement, kept []model.Entry) []model.PrunedPast {
-	seals := []model.PrunedPast{{History: key, Horizon: j.CheckpointTime, Checkpoint: j.Checkpoint}}
+	parts := []model.PrunedPast{{History: key, Horizon: j.CheckpointTime, Checkpoint: j.Checkpoint}}
 	for entries := range slices.Chunk(kept, entriesPerPart) {
-		seal := model.PrunedPast{History: key, Horizon: j.CheckpointTime, Part: len(seals),
+		part := model.PrunedPast{History: key, Horizon: j.CheckpointTime, Part: len(parts),
 			Entries: entries, LastStates: map[string]diffing.Value{}}
 		for _, e := range entries {
 			if !e.LastState.IsZero() {
-				seal.LastStates[e.ID] = e.LastState
+				part.LastStates[e.ID] = e.LastState
 			}
 		}
-		seals = append(seals, seal)
+		parts = append(parts, part)
 	}
-	return seals
+	return parts
 }

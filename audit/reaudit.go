@@ -16,7 +16,7 @@ type Move struct {
 	After    model.Verdict `json:"after"`
 }
 
-// Reaudit judges every history again from its start or seal, and returns the verdicts that moved and the number of
+// Reaudit judges every history again from its start or where it was pruned, and returns the verdicts that moved and the number of
 // histories. Those that a newer aksdrift judged are left alone.
 func (l *Auditor) Reaudit(ctx context.Context) (moves []Move, histories int, err error) {
 	keys, err := l.keys(ctx, func(h model.History) bool { return h.Rules <= model.Rules })

@@ -276,7 +276,7 @@ type Explanation struct {
 	Candidates []model.Entry  `json:"candidates"`
 	// NoCause is set for a write that the cluster's controllers may have made, and whose cause is not certain.
 	NoCause *NoCause `json:"noCause,omitzero"`
-	// Pruned tells that a seal has replaced the evidence.
+	// Pruned tells that prune has dropped the evidence.
 	Pruned bool `json:"pruned"`
 	// Findings are those that cite the entry; or, where a finding was asked for, that one.
 	Findings []model.Finding `json:"findings"`

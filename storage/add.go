@@ -11,8 +11,8 @@ import (
 )
 
 // Add stores a batch and its coverage, and marks its histories for judging, all or nothing. Evidence that is
-// stored already is dropped. It returns how much was skipped for being older than its history's seal.
-func (s *Store) Add(ctx context.Context, batch model.Batch) (sealed int, err error) {
+// stored already is dropped. It returns how much was skipped for being older than the time to which its history was pruned.
+func (s *Store) Add(ctx context.Context, batch model.Batch) (skipped int, err error) {
 	err = s.write(ctx, func(q *session) {
 		a := &adder{q: q, texts: q.interner(), bodies: bodySet{}, ids: map[string]int64{},
 			marks: map[int64]*mark{}, prunedUntil: q.prunedUntil()}
@@ -23,10 +23,10 @@ func (s *Store) Add(ctx context.Context, batch model.Batch) (sealed int, err err
 		a.addRecords(batch.Records)
 		a.addSnapshots(batch.Snapshots)
 		a.addSignals(batch.Signals)
-		for _, seal := range batch.Pruned {
-			// A seal stays under its own key, even where its resource has since become part of another's history.
-			key := strings.ToLower(seal.History)
-			m := cmp.Or(a.marks[historyID(key)], &mark{key: key, resource: seal.History, analyseFrom: model.End})
+		for _, part := range batch.Pruned {
+			// A pruned past stays under its own key, even where its resource has since become part of another's history.
+			key := strings.ToLower(part.History)
+			m := cmp.Or(a.marks[historyID(key)], &mark{key: key, resource: part.History, analyseFrom: model.End})
 			m.from = model.Beginning
 			a.marks[historyID(key)] = m
 		}
@@ -41,9 +41,9 @@ func (s *Store) Add(ctx context.Context, batch model.Batch) (sealed int, err err
 		q.addAcknowledgements(batch.Acknowledgements)
 		q.addNotices(batch.Notices)
 		q.addFormerIDs(batch.FormerIDs)
-		sealed = a.skipped
+		skipped = a.skipped
 	})
-	return sealed, err
+	return skipped, err
 }
 
 type adder struct {
@@ -73,10 +73,10 @@ func (q *session) prunedUntil() map[int64]model.Time {
 	return horizons
 }
 
-// admit returns the history of a piece of evidence and marks it, unless a seal stands in for that time.
+// admit returns the history of a piece of evidence and marks it, unless that time has been pruned.
 func (a *adder) admit(resource string, at model.Time) (history int64, ok bool) {
 	history = a.historyOf(resource)
-	if horizon, sealed := a.prunedUntil[history]; sealed && at < horizon {
+	if horizon, pruned := a.prunedUntil[history]; pruned && at < horizon {
 		a.skipped++
 		return 0, false
 	}

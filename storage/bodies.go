@@ -140,19 +140,21 @@ func (s *Store) bodyLoader(ctx context.Context, order []bodyKey) func(bodyKey) (
 			positions[key], keys = len(keys), append(keys, key)
 		}
 	}
-	kept := map[bodyKey]packedBody{}
+	kept := newCache[bodyKey, packedBody](mostKept)
 	return func(key bodyKey) (*diffing.Body, error) {
-		if _, ok := kept[key]; !ok {
-			if len(kept) > mostKept {
-				clear(kept)
-			}
+		if !kept.Contains(key) {
 			next := keys[positions[key]:]
 			wanted := append([]bodyKey{key}, next[:min(len(next), keysPerQuery-1)]...)
-			if err := s.read(ctx, func(q *session) { maps.Copy(kept, q.packedBodies(wanted)) }); err != nil {
+			err := s.read(ctx, func(q *session) {
+				for key, p := range q.packedBodies(wanted) {
+					kept.Add(key, p)
+				}
+			})
+			if err != nil {
 				return nil, err
 			}
 		}
-		p, ok := kept[key]
+		p, ok := kept.Get(key)
 		if !ok {
 			return nil, nil
 		}

@@ -44,22 +44,13 @@ func newDictionary(content []byte) *dictionary {
 	}
 }
 
-type dictionaryCache struct {
-	mu      sync.Mutex
-	byCodec map[string]*dictionary
-}
-
 // dictionary returns the one that a codec names, or nil for a codec with none. It may query.
 func (q *session) dictionary(name string) *dictionary {
 	digits, has := strings.CutPrefix(name, dictionaryCodec)
 	if !has {
 		return nil
 	}
-	cache := &q.store.dictionaries
-	cache.mu.Lock()
-	d := cache.byCodec[name]
-	cache.mu.Unlock()
-	if d != nil {
+	if d, cached := q.store.dictionaries.Get(name); cached {
 		return d
 	}
 	var content []byte
@@ -68,13 +59,8 @@ func (q *session) dictionary(name string) *dictionary {
 		q.check(fmt.Errorf("the dictionary of the codec %q is missing", name))
 		return nil
 	}
-	d = newDictionary(q.unpack(codec, content))
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	if cache.byCodec == nil || len(cache.byCodec) >= mostDictionaries {
-		cache.byCodec = map[string]*dictionary{}
-	}
-	cache.byCodec[name] = d
+	d := newDictionary(q.unpack(codec, content))
+	q.store.dictionaries.Add(name, d)
 	return d
 }
 

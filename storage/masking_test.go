@@ -99,7 +99,7 @@ func traces(t *testing.T) [][]byte {
 	return all
 }
 
-// tablesWithTraces unpacks every value, and each seal's checkpoint.
+// tablesWithTraces unpacks every value, and each pruned past's checkpoint.
 func tablesWithTraces(t *testing.T, location string, tables ...string) (found []string) {
 	db, wanted := connect(t, location), traces(t)
 	unpacker, err := zstd.NewReader(nil)
@@ -113,9 +113,9 @@ func tablesWithTraces(t *testing.T, location string, tables ...string) (found []
 				blob = fmt.Append(nil, value)
 			}
 			plain, _ := unpacker.DecodeAll(blob, nil)
-			var seal struct{ Checkpoint []byte }
-			_ = json.Unmarshal(plain, &seal)
-			content = slices.Concat(content, blob, plain, seal.Checkpoint)
+			var past struct{ Checkpoint []byte }
+			_ = json.Unmarshal(plain, &past)
+			content = slices.Concat(content, blob, plain, past.Checkpoint)
 		}
 		if slices.ContainsFunc(wanted, func(trace []byte) bool { return bytes.Contains(content, trace) }) {
 			found = append(found, table)
@@ -126,7 +126,8 @@ func tablesWithTraces(t *testing.T, location string, tables ...string) (found []
 
 func checkClean(t *testing.T, location string) {
 	t.Helper()
-	same(t, nil, tablesWithTraces(t, location, append(format1Tables, "record_blocks", "dictionaries", "change_templates")...))
+	tables := slices.DeleteFunc(slices.Clone(format1Tables), func(table string) bool { return table == "seals" })
+	same(t, nil, tablesWithTraces(t, location, append(tables, "pruned_pasts", "record_blocks", "dictionaries", "change_templates")...))
 	var exported bytes.Buffer // It also shows what is packed with a dictionary.
 	must(t, open(t, location, false).Export(t.Context(), func(batch model.Batch) error { return export.Write(&exported, batch) }))
 	same(t, false, bytes.Contains(exported.Bytes(), []byte("LEAK")))
@@ -153,7 +154,7 @@ func checkWhole(t *testing.T, store *storage.Store) {
 		owners = append(owners, match[1])
 	}
 	same(t, []string{"b0", "c0", "a4", "b4", "c4"}, owners)
-	// The failure just before the seal has a row after it, which must not become a write of its own.
+	// The failure just before the horizon has a row after it, which must not become a write of its own.
 	same(t, 3, strings.Count(entries, " write failed "))
 	same(t, 3, strings.Count(entries, "sku.capacity"))
 }

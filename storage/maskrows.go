@@ -126,10 +126,10 @@ func maskEach[T any](items []T, mask func(*T) bool) (changed bool) {
 }
 
 func (m *rowMasker) prunedPast(history int64) {
-	seals := m.q.prunedPast("history_id = $1", history)
-	if m.note(maskEach(seals, m.masker.PrunedPast)) {
+	parts := m.q.prunedPast("history_id = $1", history)
+	if m.note(maskEach(parts, m.masker.PrunedPast)) {
 		m.q.exec("DELETE FROM pruned_pasts WHERE history_id = $1", history)
-		m.q.addPruned(seals)
+		m.q.addPruned(parts)
 	}
 }
 

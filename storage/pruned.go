@@ -10,74 +10,74 @@ import (
 	"aksdrift/model"
 )
 
-func (q *session) addPruned(seals []model.PrunedPast) {
+func (q *session) addPruned(parts []model.PrunedPast) {
 	rows := newTable("pruned_pasts", "history_id, horizon, part, codec, data")
-	for _, seal := range seals {
-		id := historyID(strings.ToLower(seal.History))
-		rows.add(id, int64(seal.Horizon), int64(seal.Part), codec, pack(q.encode(seal)))
-		if seal.Part == 0 {
-			q.exec("UPDATE histories SET pruned_until = $2 WHERE id = $1 AND pruned_until < $2", id, int64(seal.Horizon))
+	for _, part := range parts {
+		id := historyID(strings.ToLower(part.History))
+		rows.add(id, int64(part.Horizon), int64(part.Part), codec, pack(q.encode(part)))
+		if part.Part == 0 {
+			q.exec("UPDATE histories SET pruned_until = $2 WHERE id = $1 AND pruned_until < $2", id, int64(part.Horizon))
 		}
 	}
 	q.insert(rows)
 }
 
 func (q *session) prunedPast(where string, args ...any) []model.PrunedPast {
-	var seals []model.PrunedPast
+	var parts []model.PrunedPast
 	var name string
 	var data []byte
 	q.each("SELECT codec, data FROM pruned_pasts WHERE "+where+" ORDER BY horizon, part", args, list(&name, &data), func() {
-		seals = append(seals, model.PrunedPast{})
-		q.decode(q.unpack(name, data), &seals[len(seals)-1])
+		parts = append(parts, model.PrunedPast{})
+		q.decode(q.unpack(name, data), &parts[len(parts)-1])
 	})
-	return seals
+	return parts
 }
 
 func (q *session) keptEntries(history int64) []model.Entry {
 	var entries []model.Entry
-	for _, seal := range q.prunedPast("history_id = $1", history) {
-		for _, e := range seal.Entries {
-			e.LastState = seal.LastStates[e.ID]
+	for _, part := range q.prunedPast("history_id = $1", history) {
+		for _, e := range part.Entries {
+			e.LastState = part.LastStates[e.ID]
 			entries = append(entries, e)
 		}
 	}
 	return entries
 }
 
-// Prune replaces the evidence of a replay before the seals' horizon with them, and its entries there with those
-// that they keep. It fails with ErrStale as Save does.
-func (s *Store) Prune(ctx context.Context, r *Replay, seals []model.PrunedPast) error {
-	id, horizon := historyID(r.Key), int64(seals[0].Horizon)
+// Prune puts the parts of a pruned past in the place of a replay's evidence and entries before their horizon. It fails with
+// ErrStale if anything touched the history since it was loaded.
+func (s *Store) Prune(ctx context.Context, r *Replay, parts []model.PrunedPast) error {
+	id, horizon := historyID(r.Key), int64(parts[0].Horizon)
 	return s.write(ctx, func(q *session) {
 		if q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1 AND revision = $2 AND dirty_from IS NULL",
 			id, r.revision) == 0 {
 			q.check(ErrStale)
 		}
-		q.addPruned(seals)
+		q.addPruned(parts)
 		q.exec("DELETE FROM events WHERE history_id = $1 AND time < $2", id, horizon)
-		q.deleteRecordsBefore(id, seals[0].Horizon)
-		q.dropEntriesNotKept(id, seals[0].Horizon)
+		q.deleteRecordsBefore(id, parts[0].Horizon)
+		q.dropEntriesNotKept(id, parts[0].Horizon)
 		q.markForAnalysis(model.Beginning, id)
 	})
 }
 
-// DropPruned takes some entries out of a history's seals, and so out of the store.
+// DropPruned takes some entries out of a history's pruned past, and so out of the store.
 func (s *Store) DropPruned(ctx context.Context, key string, entries []string) error {
 	id, dropped := historyID(key), map[string]bool{}
 	for _, entry := range entries {
 		dropped[entry] = true
 	}
 	return s.write(ctx, func(q *session) {
-		seals := q.prunedPast("history_id = $1", id)
-		if len(seals) == 0 {
+		parts := q.prunedPast("history_id = $1", id)
+		if len(parts) == 0 {
 			return
 		}
-		for i := range seals {
-			seals[i].Entries = slices.DeleteFunc(seals[i].Entries, func(e model.Entry) bool { return dropped[e.ID] })
+		for i := range parts {
+			parts[i].Entries = slices.DeleteFunc(parts[i].Entries, func(e model.Entry) bool { return dropped[e.ID] })
 		}
-		horizon := seals[len(seals)-1].Horizon
+		horizon := parts[len(parts)-1].Horizon
 		q.exec("DELETE FROM pruned_pasts WHERE history_id = $1", id)
-		q.addPruned(slices.DeleteFunc(seals, func(seal model.PrunedPast) bool { return seal.Part > 0 && len(seal.Entries) == 0 }))
+		q.addPruned(slices.DeleteFunc(parts, func(part model.PrunedPast) bool { return part.Part > 0 && len(part.Entries) == 0 }))
 		q.exec("UPDATE histories SET revision = revision + 1 WHERE id = $1", id)
 		q.dropEntriesNotKept(id, horizon)
 		q.markForAnalysis(model.Beginning, id)
@@ -95,7 +95,7 @@ func (q *session) dropEntriesNotKept(history int64, horizon model.Time) {
 	}))
 }
 
-// Sweep drops the snapshots that seals have replaced, and the listings and bodies that nothing names any more.
+// Sweep drops the snapshots from before all their resources were pruned, and the listings and bodies that nothing names any more.
 func (s *Store) Sweep(ctx context.Context) error {
 	return s.write(ctx, func(q *session) {
 		q.sweepSnapshots()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/pressly/goose/v3"
 
 	"aksdrift/storage/migrations"
@@ -47,7 +48,7 @@ type Store struct {
 	name         string
 	waiting      func(error)
 	listings     listingCache
-	dictionaries dictionaryCache
+	dictionaries *lru.Cache[string, *dictionary] // by codec
 }
 
 // dialect is what Postgres and SQLite do differently.
@@ -82,7 +83,7 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 	if err != nil {
 		return nil, err
 	}
-	s.waiting = options.Waiting
+	s.waiting, s.dictionaries = options.Waiting, newCache[string, *dictionary](mostDictionaries)
 	switch err := s.preparePatiently(ctx, options); {
 	case errors.Is(err, errOlderFormat):
 		options.Write = true
@@ -95,6 +96,11 @@ func Open(ctx context.Context, location string, options Options) (*Store, error)
 		return nil, errors.Join(s.named(err), s.Close())
 	}
 	return s, nil
+}
+
+func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // Only a size below one is an error.
+	return cache
 }
 
 // Close releases the store.

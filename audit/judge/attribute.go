@@ -19,6 +19,13 @@ type observation struct {
 	secondary bool
 }
 
+// missedBefore returns the observation of what a record shows to have happened unseen before it.
+func (o observation) missedBefore() observation {
+	o.evidence += " missed"
+	o.secondary = true
+	return o
+}
+
 // attribute gives each change to the one write that can have made it, to the write that revealed it with the others as
 // candidates, or else to an observed entry.
 func (j *judge) attribute(result diffing.Result, at observation) {

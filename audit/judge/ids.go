@@ -81,20 +81,27 @@ type observedEntry struct {
 	secondary bool
 }
 
+func shortObservedID(e model.Entry) string {
+	return entryID(strings.ToLower(e.Resource), decimal(e.Time), "0")
+}
+
+func exactObservedID(e model.Entry, evidence string) string {
+	return entryID(shortObservedID(e), string(e.Verdict), evidence)
+}
+
 // withIDs returns the observed entries, each with its ID.
 func withIDs(observed []*observedEntry) []model.Entry {
-	shortID := func(e *observedEntry) string { return entryID(strings.ToLower(e.Resource), decimal(e.Time), "0") }
 	rivals := map[string]int{}
 	for _, e := range observed {
 		if !e.secondary {
-			rivals[shortID(e)]++
+			rivals[shortObservedID(e.Entry)]++
 		}
 	}
 	entries := make([]model.Entry, len(observed))
 	for i, e := range observed {
-		e.ID = shortID(e)
+		e.ID = shortObservedID(e.Entry)
 		if e.secondary || rivals[e.ID] > 1 {
-			e.ID = entryID(e.ID, string(e.Verdict), e.evidence)
+			e.ID = exactObservedID(e.Entry, e.evidence)
 		}
 		entries[i] = e.Entry
 	}

@@ -231,10 +231,7 @@ func (j *judge) observeMissed(s *step, at model.Time, missed []diffing.Change) {
 			candidates = unrecorded.addIDs(candidates)
 		}
 	}
-	before := s.observation(at)
-	before.evidence += " missed"
-	before.secondary = true
-	if e := j.observeChanges(missed, candidates, before); e != nil {
+	if e := j.observeChanges(missed, candidates, s.observation(at).missedBefore()); e != nil {
 		e.End = max(at, s.record.Time)
 	}
 	if len(s.owners) == 1 && s.record.Correlation != "" && !beginsMidway(s.record) {

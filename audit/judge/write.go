@@ -8,7 +8,6 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
-	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -174,17 +173,6 @@ func (w *write) deletes() bool { return w.entry.Kind == model.KindWrite && w.ver
 
 // puts reports whether the write is a PUT or PATCH of an audited resource or child.
 func (w *write) puts() bool { return w.entry.Kind == model.KindWrite && w.verb == model.VerbWrite }
-
-// RowsOf returns the rows, among those of its history and time, that an entry was made from.
-func RowsOf(entryID string, events []model.Event) []model.Event {
-	// Which form its ID has depends on rows that may lie outside these.
-	for _, w := range groupRows(events) {
-		if entryID == w.shortID() || entryID == w.exactID() {
-			return lists.Map(w.rows, func(row *model.Event) model.Event { return *row })
-		}
-	}
-	return nil
-}
 
 // scopeOf returns the only part of its top-level resource that an operation can touch, or else the empty path.
 func scopeOf(resource, operation string) diffing.Path {

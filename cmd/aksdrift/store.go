@@ -136,7 +136,7 @@ func (a *app) reader(priorityFile string) (*query.Reader, error) {
 	return &query.Reader{Opinions: a.config.Opinions, Priorities: priorities, Now: a.now}, err
 }
 
-// judge ends every command that stores, and tells what the ledger had to leave out.
+// judge ends every command that stores, and tells what the auditor had to leave out.
 func (a *app) judge(ctx context.Context, l *audit.Auditor) error {
 	newer, err := l.Judge(ctx)
 	if newer > 0 {
@@ -150,8 +150,8 @@ func (a *app) judge(ctx context.Context, l *audit.Auditor) error {
 		a.say(fmt.Sprintf("warning: %d bodies that an export names are not in the store, so changes may be missing; "+
 			"import the whole export, and they are judged again", missing))
 	}
-	if sealed := l.SkippedAsPruned(); sealed > 0 {
-		a.say(fmt.Sprintf("skipped %d records from a time that has been pruned", sealed))
+	if skipped := l.SkippedAsPruned(); skipped > 0 {
+		a.say(fmt.Sprintf("skipped %d records from a time that has been pruned", skipped))
 	}
 	return err
 }

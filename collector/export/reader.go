@@ -60,7 +60,7 @@ func (r *Reader) Rest() (rest model.Batch, found bool) {
 }
 
 func (r *Reader) mustWait(read model.Batch) bool {
-	// Coverage claims that all else is stored, and a seal may name rows that follow it.
+	// Coverage claims that all else is stored, and a checkpoint may name rows that follow it.
 	namesRows := func(s model.PrunedPast) bool { return bytes.Contains(s.Checkpoint, []byte(`"digest"`)) }
 	if len(read.Coverage) > 0 || slices.ContainsFunc(read.Pruned, namesRows) {
 		return true

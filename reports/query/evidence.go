@@ -38,13 +38,13 @@ func (q *reading) addEvidence(ctx context.Context, x *reports.Explanation, histo
 		if evidence, err = q.Store.Evidence(ctx, model.HistoryOf(e.Resource), period); err != nil {
 			return err
 		}
-		x.Rows = judge.RowsOf(e.ID, evidence.Events)
+		x.Rows, x.Records = judge.SourcesOf(e, evidence)
 		before, after = sides(e, x.Rows, evidence)
 		if before != nil || !isCompared(e) {
 			break
 		}
 	}
-	x.Reads, x.Records = readsAround(e, evidence.Snapshots), recordsOf(e, evidence.Records)
+	x.Reads = readsAround(e, evidence.Snapshots)
 	if !isCompared(e) {
 		return nil
 	}
@@ -158,14 +158,4 @@ func readsAround(e model.Entry, snapshots []model.Snapshot) []reports.Read {
 		}
 	}
 	return reads
-}
-
-// recordsOf returns the records with an entry's correlation ID, and those with none that came in its time.
-func recordsOf(e model.Entry, records []model.Record) []model.Record {
-	return lists.Filter(records, func(r model.Record) bool {
-		if r.Correlation != "" {
-			return r.Correlation == e.Correlation
-		}
-		return r.Time >= e.Time && r.Time.Sub(e.End) <= 5*time.Minute
-	})
 }

@@ -1,0 +1,34 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+// SourcesOf returns the rows and the change records that an entry was made from, among evidence that reaches
+// model.Reach to either side of it.
+func SourcesOf(e model.Entry, evidence model.Evidence) (rows []model.Event, records []model.Record) {
+	writes := groupRows(evidence.Events)
+	var own *write
+	// Which form its ID has depends on rows that may lie outside these.
+	if i := slices.IndexFunc(writes, func(w *write) bool { return e.ID == w.shortID() || e.ID == w.exactID() }); i >= 0 {
+		own = writes[i]
+		rows = lists.Map(own.rows, func(row *model.Event) model.Event { return *row })
+	}
+	for _, s := range plan(writes, nil, newChain(evidence.Records, "")) {
+		if s.kind == stepRecord && (slices.Contains(s.owners, own) || s.observed(e)) {
+			records = append(append(records, *s.record), lists.Map(s.repeats, func(r *model.Record) model.Record { return *r })...)
+		}
+	}
+	return rows, records
+}
+
+// observed reports whether an entry that no write explains comes from a step's record.
+func (s *step) observed(e model.Entry) bool {
+	seen := s.observation(e.Time)
+	usual := !seen.secondary && strings.EqualFold(seen.resource, e.Resource) && e.ID == shortObservedID(e)
+	return usual || e.ID == exactObservedID(e, seen.evidence) || e.ID == exactObservedID(e, seen.missedBefore().evidence)
+}
