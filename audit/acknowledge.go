@@ -7,17 +7,17 @@ import (
 )
 
 // Acknowledge stores acknowledgements, and ends the findings that they cover.
-func (l *Auditor) Acknowledge(ctx context.Context, all []model.Acknowledgement) error {
-	if err := l.Add(ctx, model.Batch{Acknowledgements: all}); err != nil {
+func (a *Auditor) Acknowledge(ctx context.Context, all []model.Acknowledgement) error {
+	if err := a.Add(ctx, model.Batch{Acknowledgements: all}); err != nil {
 		return err
 	}
-	return l.Analyse(ctx)
+	return a.Analyse(ctx)
 }
 
 // Unacknowledge takes acknowledgements back, and opens their findings again.
-func (l *Auditor) Unacknowledge(ctx context.Context, all []model.Acknowledgement) error {
-	if err := l.store.RemoveAcknowledgements(ctx, all); err != nil {
+func (a *Auditor) Unacknowledge(ctx context.Context, all []model.Acknowledgement) error {
+	if err := a.store.RemoveAcknowledgements(ctx, all); err != nil {
 		return err
 	}
-	return l.Analyse(ctx)
+	return a.Analyse(ctx)
 }

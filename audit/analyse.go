@@ -15,17 +15,17 @@ import (
 
 // Analyse brings the marks, causes and findings up to date for the clusters whose entries have changed, whoever changed them.
 // A cluster with a resource that a newer aksdrift has judged is left to it.
-func (l *Auditor) Analyse(ctx context.Context) error {
+func (a *Auditor) Analyse(ctx context.Context) error {
 	// An analysis that was overtaken may have gained or lost a resource, so each try looks them all up again.
-	if err := unlessOvertaken(untilFresh(func() error { return l.analyseDue(ctx) })); err != nil {
+	if err := unlessOvertaken(untilFresh(func() error { return a.analyseDue(ctx) })); err != nil {
 		return err
 	}
-	return l.store.FinishFirstAnalysis(ctx)
+	return a.store.FinishFirstAnalysis(ctx)
 }
 
-func (l *Auditor) analyseDue(ctx context.Context) error {
+func (a *Auditor) analyseDue(ctx context.Context) error {
 	var seen map[string][]model.History
-	all, err := l.store.MarkAnalyses(ctx, func(histories []model.History, stored map[string]storage.Analysis) []storage.Analysis {
+	all, err := a.store.MarkAnalyses(ctx, func(histories []model.History, stored map[string]storage.Analysis) []storage.Analysis {
 		membership.Assign(histories)
 		seen = byAnalysis(histories)
 		return becomingDue(histories, stored)
@@ -38,7 +38,7 @@ func (l *Auditor) analyseDue(ctx context.Context) error {
 	})
 	var overtaken atomic.Bool
 	err = inParallel(ctx, due, func(ctx context.Context, key string) error {
-		err := l.analyse(ctx, all[key], seen[key])
+		err := a.analyse(ctx, all[key], seen[key])
 		if errors.Is(err, storage.ErrStale) {
 			overtaken.Store(true)
 		}
@@ -51,24 +51,24 @@ func (l *Auditor) analyseDue(ctx context.Context) error {
 }
 
 // analyse reads the store in several steps. Whoever alters an entry between them also marks the analysis as due again.
-func (l *Auditor) analyse(ctx context.Context, a storage.Analysis, histories []model.History) error {
+func (a *Auditor) analyse(ctx context.Context, due storage.Analysis, histories []model.History) error {
 	// With no entry changed, a state or an acknowledgement has; the findings of the latest entries are then made anew.
-	last, err := l.store.LastEntryTime(ctx, model.KeysOf(histories))
+	last, err := a.store.LastEntryTime(ctx, model.KeysOf(histories))
 	if err != nil {
 		return err
 	}
 	from := model.Beginning
-	if outdated := min(a.From, last); outdated > 0 {
+	if outdated := min(due.From, last); outdated > 0 {
 		from = outdated.Midnight() // Tallies are replaced a day at a time.
 	}
-	input, err := loadAnalysis(ctx, l.store, a, histories, from)
+	input, err := loadAnalysis(ctx, a.store, due, histories, from)
 	if err != nil {
 		return err
 	}
-	input.Now = l.latestPossible()
+	input.Now = a.latestPossible()
 	var unread error // The analysis itself has no way to return it.
 	input.Request = func(e model.Entry) *diffing.Request {
-		request, err := l.store.Request(ctx, e)
+		request, err := a.store.Request(ctx, e)
 		unread = errors.Join(unread, err)
 		return request
 	}
@@ -77,10 +77,10 @@ func (l *Auditor) analyse(ctx context.Context, a storage.Analysis, histories []m
 		return unread
 	}
 
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	return l.store.SaveAnalysis(ctx, a, storage.Analysed{
-		Histories: model.KeysOf(lists.Filter(histories, func(h model.History) bool { return h.Analyses()[0] == a.Key })),
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	return a.store.SaveAnalysis(ctx, due, storage.Analysed{
+		Histories: model.KeysOf(lists.Filter(histories, func(h model.History) bool { return h.Analyses()[0] == due.Key })),
 		From:      from, Before: input.Judged[len(input.Judged)-len(result.Entries):], After: result.Entries,
 		Findings: result.Findings, OfCluster: result.OfCluster, UndecidedFrom: result.UndecidedFrom,
 	})

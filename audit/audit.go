@@ -33,33 +33,33 @@ type Auditor struct {
 func New(store *storage.Store) *Auditor { return &Auditor{store: store, Now: time.Now} }
 
 // Add stores a batch, to be judged later.
-func (l *Auditor) Add(ctx context.Context, batch model.Batch) error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	l.clock.check(&batch, l.latestPossible())
-	skipped, err := l.store.Add(ctx, batch)
-	l.skipped.Add(int64(skipped))
+func (a *Auditor) Add(ctx context.Context, batch model.Batch) error {
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	a.clock.check(&batch, a.latestPossible())
+	skipped, err := a.store.Add(ctx, batch)
+	a.skipped.Add(int64(skipped))
 	return err
 }
 
 // SkippedAsPruned counts the evidence that Add has skipped for being older than the time to which its history was pruned.
-func (l *Auditor) SkippedAsPruned() int { return int(l.skipped.Load()) }
+func (a *Auditor) SkippedAsPruned() int { return int(a.skipped.Load()) }
 
 // MissingBodies counts the bodies that Judge has needed and not found, as when only part of an export was imported.
-func (l *Auditor) MissingBodies() int { return int(l.missing.Load()) }
+func (a *Auditor) MissingBodies() int { return int(a.missing.Load()) }
 
 // Coverage returns what has been collected.
-func (l *Auditor) Coverage(ctx context.Context) ([]model.Coverage, error) {
-	return l.store.Coverage(ctx)
+func (a *Auditor) Coverage(ctx context.Context) ([]model.Coverage, error) {
+	return a.store.Coverage(ctx)
 }
 
 // Living returns the lower-cased IDs of the top-level resources that are believed to exist.
-func (l *Auditor) Living(ctx context.Context) ([]string, error) {
-	return l.keys(ctx, func(h model.History) bool { return h.Living })
+func (a *Auditor) Living(ctx context.Context) ([]string, error) {
+	return a.keys(ctx, func(h model.History) bool { return h.Living })
 }
 
-func (l *Auditor) keys(ctx context.Context, keep func(model.History) bool) ([]string, error) {
-	histories, err := l.store.Histories(ctx)
+func (a *Auditor) keys(ctx context.Context, keep func(model.History) bool) ([]string, error) {
+	histories, err := a.store.Histories(ctx)
 	var keys []string
 	for _, h := range histories {
 		if keep(h) {

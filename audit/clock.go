@@ -9,7 +9,7 @@ import (
 // clockSlack is how far this machine's clock may be behind Azure's.
 const clockSlack = time.Hour
 
-func (l *Auditor) latestPossible() model.Time { return model.TimeOf(l.Now().Add(clockSlack)) }
+func (a *Auditor) latestPossible() model.Time { return model.TimeOf(a.Now().Add(clockSlack)) }
 
 // Future describes the evidence that was dated later than the present. It is stored all the same.
 type Future struct {
@@ -19,10 +19,10 @@ type Future struct {
 }
 
 // Future tells what Add has met.
-func (l *Auditor) Future() Future {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	return l.clock.future
+func (a *Auditor) Future() Future {
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	return a.clock.future
 }
 
 type clockCheck struct {

@@ -14,11 +14,11 @@ import (
 
 // Judge judges every history that has new evidence, whoever stored it, or that older rules judged; and then analyses the
 // clusters that this touched. It returns how many histories it left alone because a newer aksdrift has judged them.
-func (l *Auditor) Judge(ctx context.Context) (newer int, err error) {
-	if err := l.store.MarkOutdated(ctx); err != nil {
+func (a *Auditor) Judge(ctx context.Context) (newer int, err error) {
+	if err := a.store.MarkOutdated(ctx); err != nil {
 		return 0, err
 	}
-	keys, err := l.keys(ctx, func(h model.History) bool {
+	keys, err := a.keys(ctx, func(h model.History) bool {
 		if h.Unjudged && h.Rules > model.Rules {
 			newer++
 		}
@@ -28,13 +28,13 @@ func (l *Auditor) Judge(ctx context.Context) (newer int, err error) {
 		return 0, err
 	}
 	err = untilFresh(func() (err error) {
-		keys, err = l.judgeAll(ctx, keys)
+		keys, err = a.judgeAll(ctx, keys)
 		return err
 	})
 	if err := unlessOvertaken(err); err != nil {
 		return newer, err
 	}
-	return newer, l.Analyse(ctx)
+	return newer, a.Analyse(ctx)
 }
 
 // Judgements are saved together up to this many entries. A commit rewrites each page of an index that it touched, and
@@ -45,21 +45,21 @@ const entriesPerCommit = 8_000
 const entriesPerState = 60
 
 // judgeAll judges and saves histories. If other writers have overtaken some, it returns those, with storage.ErrStale.
-func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, err error) {
+func (a *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, err error) {
 	var waiting []*storage.Update
 	entries := 0
 	save := func() error {
-		overtaken, err := l.store.Save(ctx, waiting)
+		overtaken, err := a.store.Save(ctx, waiting)
 		stale, waiting, entries = append(stale, overtaken...), nil, 0
 		return err
 	}
 	err = inParallel(ctx, keys, func(ctx context.Context, key string) error {
-		update, count, err := l.judge(ctx, key)
+		update, count, err := a.judge(ctx, key)
 		if update == nil || err != nil {
 			return err
 		}
-		l.writing.Lock()
-		defer l.writing.Unlock()
+		a.writing.Lock()
+		defer a.writing.Unlock()
 		waiting = append(waiting, update)
 		entries += count + entriesPerState
 		if entries < entriesPerCommit {
@@ -68,8 +68,8 @@ func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, 
 		return save()
 	})
 	if err == nil && len(waiting) > 0 {
-		l.writing.Lock()
-		defer l.writing.Unlock()
+		a.writing.Lock()
+		defer a.writing.Unlock()
 		err = save()
 	}
 	if err == nil && len(stale) > 0 {
@@ -82,21 +82,21 @@ func (l *Auditor) judgeAll(ctx context.Context, keys []string) (stale []string, 
 const lateness = 12 * time.Hour
 
 // judge also returns how many entries are to be written. The update is nil where another writer has judged the history already.
-func (l *Auditor) judge(ctx context.Context, key string) (*storage.Update, int, error) {
-	replay, err := l.store.LoadChanged(ctx, key)
+func (a *Auditor) judge(ctx context.Context, key string) (*storage.Update, int, error) {
+	replay, err := a.store.LoadChanged(ctx, key)
 	if replay == nil || err != nil {
 		return nil, 0, err
 	}
-	end := min(newest(replay), l.latestPossible())
+	end := min(newest(replay), a.latestPossible())
 	judgement, err := judge.Run(replay.Evidence, end.Add(-model.Reach-lateness))
 	if err != nil {
 		return nil, 0, err
 	}
-	l.missing.Add(int64(judgement.MissingBodies))
+	a.missing.Add(int64(judgement.MissingBodies))
 	if len(replay.Kept) > 0 {
 		judgement.Entries = append(replay.Kept, judgement.Entries...)
 	}
-	update, difference, err := l.store.Compare(ctx, replay, judgement)
+	update, difference, err := a.store.Compare(ctx, replay, judgement)
 	if err != nil {
 		return nil, 0, err
 	}

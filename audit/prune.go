@@ -38,41 +38,41 @@ const entriesPerPart = 100
 
 // Prune drops each history's evidence and noise from before its last checkpoint up to horizon, and keeps a pruned past in
 // their place. The store must have been judged.
-func (l *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOptions) (Pruning, error) {
+func (a *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOptions) (Pruning, error) {
 	var total Pruning
-	keys, err := l.keys(ctx, func(h model.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })
+	keys, err := a.keys(ctx, func(h model.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })
 	if err != nil {
 		return total, err
 	}
 	if !options.DryRun {
-		if err := l.store.EndGrace(ctx); err != nil {
+		if err := a.store.EndGrace(ctx); err != nil {
 			return total, err
 		}
 	}
 	for _, key := range keys {
-		if err := untilFresh(func() error { return l.prune(ctx, key, horizon, options.DryRun, &total) }); err != nil {
+		if err := untilFresh(func() error { return a.prune(ctx, key, horizon, options.DryRun, &total) }); err != nil {
 			return total, err
 		}
 	}
 	if options.Routine {
-		if total.RoutineDropped, err = l.dropRoutine(ctx, horizon, options.DryRun); err != nil {
+		if total.RoutineDropped, err = a.dropRoutine(ctx, horizon, options.DryRun); err != nil {
 			return total, err
 		}
 	}
 	if options.DryRun {
 		return total, nil
 	}
-	if err := l.store.Sweep(ctx); err != nil {
+	if err := a.store.Sweep(ctx); err != nil {
 		return total, err
 	}
-	if err := l.store.SweepSignals(ctx, horizon.Midnight()); err != nil {
+	if err := a.store.SweepSignals(ctx, horizon.Midnight()); err != nil {
 		return total, err
 	}
-	return total, l.Analyse(ctx)
+	return total, a.Analyse(ctx)
 }
 
-func (l *Auditor) prune(ctx context.Context, key string, horizon model.Time, dryRun bool, total *Pruning) error {
-	replay, err := l.store.Load(ctx, key, model.Interval{From: model.Beginning, To: model.End})
+func (a *Auditor) prune(ctx context.Context, key string, horizon model.Time, dryRun bool, total *Pruning) error {
+	replay, err := a.store.Load(ctx, key, model.Interval{From: model.Beginning, To: model.End})
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (l *Auditor) prune(ctx context.Context, key string, horizon model.Time, dry
 	behind := judgement.Entries[:cut]
 	kept := worthKeeping(behind, judgement.Entries[cut:])
 	if replaced > 0 && !dryRun {
-		if err := l.store.Prune(ctx, replay, prunedPast(key, judgement, kept)); err != nil {
+		if err := a.store.Prune(ctx, replay, prunedPast(key, judgement, kept)); err != nil {
 			return err
 		}
 	}
@@ -110,16 +110,16 @@ func (l *Auditor) prune(ctx context.Context, key string, horizon model.Time, dry
 const serviceAge = 8 * 24 * time.Hour
 
 // dropRoutine takes the routine entries before a time out of the pruned pasts, and returns how many there were.
-func (l *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bool) (dropped int, err error) {
-	histories, err := Histories(ctx, l.store)
+func (a *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bool) (dropped int, err error) {
+	histories, err := Histories(ctx, a.store)
 	if err != nil {
 		return 0, err
 	}
-	span, _, err := l.store.Span(ctx)
+	span, _, err := a.store.Span(ctx)
 	if err != nil {
 		return 0, err
 	}
-	hits, err := l.store.Hits(ctx, lists.SortedKeys(byAnalysis(histories)))
+	hits, err := a.store.Hits(ctx, lists.SortedKeys(byAnalysis(histories)))
 	if err != nil {
 		return 0, err
 	}
@@ -133,19 +133,19 @@ func (l *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bo
 			before = min(before, h.PrunedUntil)
 		}
 		old := storage.Selection{Period: model.Interval{From: model.Beginning, To: before - 1}, Histories: []string{h.Key}}
-		entries, err := l.store.Entries(ctx, old)
+		entries, err := a.store.Entries(ctx, old)
 		if err != nil {
 			return dropped, err
 		}
 		routine := lists.Filter(entries, func(e model.Entry) bool {
 			return e.Routine && !cited[e.ID] &&
-				(!e.Keep || min(span.To, l.latestPossible()).Sub(e.Time) > serviceAge)
+				(!e.Keep || min(span.To, a.latestPossible()).Sub(e.Time) > serviceAge)
 		})
 		dropped += len(routine)
 		if len(routine) == 0 || dryRun {
 			continue
 		}
-		if err := l.store.DropPruned(ctx, h.Key, lists.Map(routine, func(e model.Entry) string { return e.ID })); err != nil {
+		if err := a.store.DropPruned(ctx, h.Key, lists.Map(routine, func(e model.Entry) string { return e.ID })); err != nil {
 			return dropped, err
 		}
 	}

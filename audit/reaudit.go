@@ -18,38 +18,38 @@ type Move struct {
 
 // Reaudit judges every history again from its start or where it was pruned, and returns the verdicts that moved and the number of
 // histories. Those that a newer aksdrift judged are left alone.
-func (l *Auditor) Reaudit(ctx context.Context) (moves []Move, histories int, err error) {
-	keys, err := l.keys(ctx, func(h model.History) bool { return h.Rules <= model.Rules })
+func (a *Auditor) Reaudit(ctx context.Context) (moves []Move, histories int, err error) {
+	keys, err := a.keys(ctx, func(h model.History) bool { return h.Rules <= model.Rules })
 	if err != nil {
 		return nil, 0, err
 	}
-	if err := l.store.MarkOutdated(ctx); err != nil {
+	if err := a.store.MarkOutdated(ctx); err != nil {
 		return nil, 0, err
 	}
-	if err := l.store.MarkAll(ctx); err != nil {
+	if err := a.store.MarkAll(ctx); err != nil {
 		return nil, 0, err
 	}
 	moves = []Move{}
 	for _, key := range keys {
 		all := storage.Selection{Period: model.Interval{From: model.Beginning, To: model.End}, Histories: []string{key}}
-		before, err := l.store.Entries(ctx, all)
+		before, err := a.store.Entries(ctx, all)
 		if err != nil {
 			return nil, 0, err
 		}
 		err = untilFresh(func() error {
-			_, err := l.judgeAll(ctx, []string{key})
+			_, err := a.judgeAll(ctx, []string{key})
 			return err
 		})
 		if err != nil {
 			return nil, 0, err
 		}
-		after, err := l.store.Entries(ctx, all)
+		after, err := a.store.Entries(ctx, all)
 		if err != nil {
 			return nil, 0, err
 		}
 		moves = append(moves, moved(before, after)...)
 	}
-	return moves, len(keys), l.Analyse(ctx)
+	return moves, len(keys), a.Analyse(ctx)
 }
 
 func moved(before, after []model.Entry) []Move {

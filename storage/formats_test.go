@@ -32,6 +32,13 @@ func unpacked(t *testing.T, name string) []byte {
 	return data
 }
 
+func exported(t *testing.T, folder string) (batch model.Batch) {
+	for line := range bytes.Lines(unpacked(t, folder+"/export.jsonl")) {
+		must(t, export.AddLine(&batch, line))
+	}
+	return batch
+}
+
 // eachStoreOf runs a test on the SQLite file, the Postgres dump and the export in a folder of testdata.
 func eachStoreOf(t *testing.T, folder string, test func(t *testing.T, location string)) {
 	t.Run("sqlite", func(t *testing.T) {
@@ -45,12 +52,8 @@ func eachStoreOf(t *testing.T, folder string, test func(t *testing.T, location s
 		test(t, location)
 	})
 	t.Run("export", func(t *testing.T) {
-		var batch model.Batch
-		for line := range bytes.Lines(unpacked(t, folder+"/export.jsonl")) {
-			must(t, export.AddLine(&batch, line))
-		}
 		location := filepath.Join(t.TempDir(), "store.db")
-		filled(t, location, batch)
+		filled(t, location, exported(t, folder))
 		test(t, location)
 	})
 }
@@ -136,4 +139,12 @@ func listEntries(t *testing.T, store *storage.Store) string {
 		}
 	}
 	return text.String()
+}
+
+// Evidence is told apart by digests, so the same must have the same digest in every release.
+func TestEvidenceThatAnOlderFormatHoldsIsNotStoredTwice(t *testing.T) {
+	eachStoreOf(t, "format2", func(t *testing.T, location string) {
+		store, _ := filled(t, location, exported(t, "format2"))
+		readWhole(t, store, "format2")
+	})
 }

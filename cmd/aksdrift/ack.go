@@ -45,8 +45,8 @@ acknowledged entries. The beginning of an ID is enough. If any ID is wrong, noth
 			return err
 		}
 		return a.withExisting(ctx, func(store *storage.Store) error {
-			l := audit.New(store)
-			if err := a.judge(ctx, l); err != nil {
+			auditor := audit.New(store)
+			if err := a.judge(ctx, auditor); err != nil {
 				return err
 			}
 			reader.Store = store
@@ -57,10 +57,10 @@ acknowledged entries. The beginning of an ID is enough. If any ID is wrong, noth
 			done := "Acknowledged"
 			if *undo {
 				done = "Took back the acknowledgement of"
-				err = l.Unacknowledge(ctx, acknowledgementsOf(subjects))
+				err = auditor.Unacknowledge(ctx, acknowledgementsOf(subjects))
 			} else {
 				subjects = lists.Map(subjects, func(s query.Subject) query.Subject { return s.Signed(signature) })
-				err = l.Acknowledge(ctx, acknowledgementsOf(subjects))
+				err = auditor.Acknowledge(ctx, acknowledgementsOf(subjects))
 			}
 			if err != nil {
 				return err

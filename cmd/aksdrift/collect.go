@@ -120,16 +120,16 @@ func (a *app) publish(
 func (a *app) collect(
 	ctx context.Context, store *storage.Store, sources collector.Options, since model.Time, watcher watcher,
 ) (collector.Outcome, error) {
-	l := audit.New(store)
+	auditor := audit.New(store)
 	sources.Since, sources.Now = since.UTC(), a.now
 	sources.Progress, sources.Warn = watcher.progress, watcher.warn
 	watcher.begin()
-	outcome, err := collector.Collect(ctx, sources, l)
+	outcome, err := collector.Collect(ctx, sources, auditor)
 	watcher.end()
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, a.judge(ctx, l)
+	return outcome, a.judge(ctx, auditor)
 }
 
 // sourceResult is a reading as --format json shows it.

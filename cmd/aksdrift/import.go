@@ -61,7 +61,7 @@ func (i imported) incomplete() bool { return i.Rejected+i.missingBodies > 0 }
 
 func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []string, dateOrder *choice) (imported, error) {
 	defer relaxGC()()
-	l, rejected := audit.New(store), 0
+	auditor, rejected := audit.New(store), 0
 	tally, err := collector.Import(ctx, paths, collector.ImportOptions{
 		Stdin: a.stdin, DateOrder: dateOrder.value, Zone: a.zone,
 		Warn: func(message string) { a.say("warning: " + message) },
@@ -71,14 +71,14 @@ func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []str
 				a.say(err.Error())
 			}
 		},
-	}, l.Add)
+	}, auditor.Add)
 	if rejected > mostRejections {
 		a.say(fmt.Sprintf("%d more records were rejected", rejected-mostRejections))
 	}
 	if err == nil {
-		err = a.judge(ctx, l)
+		err = a.judge(ctx, auditor)
 	}
-	return imported{tally, l.MissingBodies()}, err
+	return imported{tally, auditor.MissingBodies()}, err
 }
 
 func describeTally(t collector.Tally) string {

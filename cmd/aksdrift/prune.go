@@ -41,13 +41,13 @@ changes. Evidence from a pruned time is skipped if it arrives again, and reaudit
 			return errors.New("older-than: keep at least a day, since evidence arrives late and would then be skipped")
 		}
 		work := func(store *storage.Store) error {
-			l := audit.New(store)
+			auditor := audit.New(store)
 			if !*dryRun {
-				if err := a.judge(ctx, l); err != nil {
+				if err := a.judge(ctx, auditor); err != nil {
 					return err
 				}
 			}
-			pruning, err := l.Prune(ctx, horizon, audit.PruneOptions{Routine: *routine, DryRun: *dryRun})
+			pruning, err := auditor.Prune(ctx, horizon, audit.PruneOptions{Routine: *routine, DryRun: *dryRun})
 			if err != nil {
 				return err
 			}

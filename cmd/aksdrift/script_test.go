@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 			Dir: "testdata/script",
 			Setup: func(env *testscript.Env) error {
 				env.Vars = append(env.Vars, "EXAMPLES="+root+"/examples", "FORMAT1="+root+"/storage/testdata/format1",
+					"FORMAT2="+root+"/storage/testdata/format2",
 					"AKSDRIFT_DB="+newStore(), "OTHER="+newStore(), "HOME="+env.WorkDir, "COLUMNS=300")
 				return nil
 			},

@@ -137,20 +137,20 @@ func (a *app) reader(priorityFile string) (*query.Reader, error) {
 }
 
 // judge ends every command that stores, and tells what the auditor had to leave out.
-func (a *app) judge(ctx context.Context, l *audit.Auditor) error {
-	newer, err := l.Judge(ctx)
+func (a *app) judge(ctx context.Context, auditor *audit.Auditor) error {
+	newer, err := auditor.Judge(ctx)
 	if newer > 0 {
 		a.say(fmt.Sprintf("warning: %d resources were judged by a newer aksdrift, and are left for it", newer))
 	}
-	if future := l.Future(); future.Count > 0 {
+	if future := auditor.Future(); future.Count > 0 {
 		a.say(fmt.Sprintf("warning: %d records are dated in the future, the latest %s on %s; check the clock and --date-order",
 			future.Count, future.Latest, future.Resource))
 	}
-	if missing := l.MissingBodies(); missing > 0 {
+	if missing := auditor.MissingBodies(); missing > 0 {
 		a.say(fmt.Sprintf("warning: %d bodies that an export names are not in the store, so changes may be missing; "+
 			"import the whole export, and they are judged again", missing))
 	}
-	if skipped := l.SkippedAsPruned(); skipped > 0 {
+	if skipped := auditor.SkippedAsPruned(); skipped > 0 {
 		a.say(fmt.Sprintf("skipped %d records from a time that has been pruned", skipped))
 	}
 	return err
