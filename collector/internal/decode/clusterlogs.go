@@ -96,29 +96,3 @@ func (r *row) auditColumns() (kubelog.Row, error) {
 	}
 	return event.Row(), nil
 }
-
-var (
-	// An exported audit event is a JSON string that holds an object and a newline.
-	eventStart = []byte(`{\"kind\":\"Event\"`)
-	eventEnd   = []byte(`}\n"`)
-)
-
-// withoutUnwantedEvent returns an exported record with a stub in place of an audit event that cannot matter. Tokenising
-// the event's escaped quotes would take most of the time of an import; the rest of the record still gives its coverage.
-func (d *Decoder) withoutUnwantedEvent(record []byte) []byte {
-	const envelope = 1024 // the most that Azure puts before or after the event
-	start := bytes.Index(record[:min(len(record), envelope)], eventStart)
-	if start < 0 {
-		return record
-	}
-	tail := max(start, len(record)-envelope)
-	end := tail + bytes.LastIndex(record[tail:], eventEnd)
-	// A line of files that were joined may hold a second record.
-	if end < tail || !kubelog.Unwanted(record[start:end], true) || bytes.Contains(record[start:end], []byte(`log"`)) {
-		return record
-	}
-	d.shortened = append(d.shortened[:0], record[:start]...)
-	d.shortened = append(d.shortened, `{\"verb\":\"get\"`...)
-	d.shortened = append(d.shortened, record[end:]...)
-	return d.shortened
-}

@@ -82,7 +82,6 @@ type Decoder struct {
 	kinds  map[[2]string]classification
 	// lastCluster is the last ID that was found to be a cluster's.
 	lastCluster string
-	shortened   []byte
 }
 
 // Decode appends what record holds to items, which keep no reference to its bytes.
@@ -95,8 +94,6 @@ func (d *Decoder) Decode(items []Item, record frame.Record) []Item {
 		return append(items, Item{Page: page, Err: err})
 	case record.Kind == frame.Object && frame.IsExport(record.Data):
 		return append(items, Item{Export: bytes.Clone(bytes.TrimSpace(record.Data))})
-	case record.Kind == frame.Object:
-		record.Data = d.withoutUnwantedEvent(record.Data)
 	}
 	// Files that were joined without a newline leave two objects on a line.
 	for objects := 0; len(record.Data) > 0; objects++ {
