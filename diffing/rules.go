@@ -1,10 +1,11 @@
 package diffing
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"aksdrift/internal/arm"
 )
@@ -70,7 +71,9 @@ func expand(pattern string) []string {
 	return paths
 }
 
-func nodeOf(value any) *node { return must(parseJSON(must(json.Marshal(value)))) }
+func nodeOf(value any) *node {
+	return must(parseJSON(must(json.Marshal(value, json.Deterministic(true)))))
+}
 
 // must stops on a fault in the embedded data, which a test loads whole.
 func must[T any](value T, err error) T {

@@ -1,11 +1,10 @@
 package diffing
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 )
 
 // savedState is the stored form of a State. Seals hold it, so it must stay readable: it names API versions rather
@@ -19,19 +18,19 @@ type savedState struct {
 
 type savedView struct {
 	Time     int64    `json:"time"`
-	Stated   string   `json:"stated,omitempty"`
+	Stated   string   `json:"stated,omitzero"`
 	Versions []string `json:"versions"`
-	Scope    Path     `json:"scope,omitempty"`
-	Early    bool     `json:"early,omitempty"`
-	Origin   origin   `json:"origin,omitempty"`
+	Scope    Path     `json:"scope,omitzero"`
+	Early    bool     `json:"early,omitzero"`
+	Origin   origin   `json:"origin,omitzero"`
 }
 
 // savedNote belongs to the node with this number, counting in document order.
 type savedNote struct {
 	Node    int      `json:"node"`
-	Born    int64    `json:"born,omitempty"`
-	Carried *carried `json:"hold,omitempty"`
-	Cut     string   `json:"cut,omitempty"`
+	Born    int64    `json:"born,omitzero"`
+	Carried *carried `json:"hold,omitzero"`
+	Cut     string   `json:"cut,omitzero"`
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -53,13 +52,13 @@ func (s *State) MarshalJSON() ([]byte, error) {
 			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.carried, ""})
 		}
 	}
-	return json.Marshal(saved)
+	return json.Marshal(saved, lenient, json.FormatNilSliceAsNull(true))
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (s *State) UnmarshalJSON(data []byte) error {
 	var saved savedState
-	if err := jsonv2.Unmarshal(data, &saved, lenient); err != nil {
+	if err := json.Unmarshal(data, &saved, lenient); err != nil {
 		return err
 	}
 	t := targetOf(saved.Type)

@@ -2,7 +2,6 @@ package desired
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -96,8 +95,7 @@ func singleResource(doc object) []declaration {
 
 // printedByCLI reads the output of az aks show, or of az aks nodepool show.
 func printedByCLI(id string, doc object) []declaration {
-	data, _ := json.Marshal(doc) // It was read as JSON.
-	state, err := diffing.Parse(id, data, diffing.View{})
+	state, err := diffing.Parse(id, toJSON(doc), diffing.View{})
 	if err != nil {
 		return nil
 	}

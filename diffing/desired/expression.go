@@ -1,7 +1,6 @@
 package desired
 
 import (
-	"encoding/json"
 	"strings"
 )
 
@@ -61,9 +60,9 @@ func (p *expressionParser) primary(depth int) expression {
 	if strings.Trim(word, "0123456789") == "" {
 		word = strings.TrimLeft(word, "0")
 		if word == "" {
-			return expression{literal: json.Number("0")}
+			return expression{literal: number("0")}
 		}
-		return expression{literal: json.Number(sign + word)}
+		return expression{literal: number(sign + word)}
 	}
 	call := expression{function: sign + strings.ToLower(word)}
 	p.expect("(")

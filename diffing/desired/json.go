@@ -2,36 +2,44 @@ package desired
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var errTooDeep = fmt.Errorf("nested more than %d levels deep", maxDepth)
+
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// toJSON writes a value that holds only what JSON can.
+func toJSON(value any) []byte {
+	data, _ := json.Marshal(value, lenient, json.Deterministic(true), json.FormatNilSliceAsNull(true))
+	return data
+}
 
 // parseJSON reads one JSON value, or several in a row.
 func parseJSON(data []byte) ([]any, error) {
 	if err := limitValues(data, ",", "[", "{"); err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(strictJSON(data)))
-	decoder.UseNumber()
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(strictJSON(data)), lenient)
 	var values []any
 	for {
-		var value any
 		start := int(decoder.InputOffset())
-		err := decoder.Decode(&value)
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, &syntaxError{lineAt(data, int(syntax.Offset)-1), "not valid JSON"}
-		}
-		switch {
+		text, err := decoder.ReadValue()
+		switch syntax, damaged := errors.AsType[*jsontext.SyntacticError](err); {
 		case errors.Is(err, io.EOF):
 			return values, nil
-		case err != nil:
+		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, &syntaxError{lineAt(data, len(bytes.TrimRight(data, " \r\n"))), "the JSON is cut short"}
+		case damaged:
+			return nil, &syntaxError{lineAt(data, int(syntax.ByteOffset)), "not valid JSON"}
 		}
-		value, err = fromJSON(value, 0)
+		value, err := fromJSON(jsontext.NewDecoder(bytes.NewBuffer(text), lenient))
 		if err != nil {
 			return nil, &syntaxError{lineAt(data, start), err.Error()}
 		}
@@ -39,26 +47,44 @@ func parseJSON(data []byte) ([]any, error) {
 	}
 }
 
-func fromJSON(value any, depth int) (_ any, err error) {
-	if depth > maxDepth {
+// fromJSON reads the next value of valid JSON.
+func fromJSON(decoder *jsontext.Decoder) (any, error) {
+	if decoder.StackDepth() > maxDepth {
 		return nil, errTooDeep
 	}
-	switch value := value.(type) {
-	case map[string]any:
-		for name, member := range value {
-			if value[name], err = fromJSON(member, depth+1); err != nil {
-				return nil, err
-			}
+	token, err := decoder.ReadToken()
+	switch token.Kind() {
+	case '{':
+		members := object{}
+		items, err := itemsFromJSON(decoder)
+		for nameAndValue := range slices.Chunk(items, 2) {
+			members[asText(nameAndValue[0])] = nameAndValue[1]
 		}
-		return object(value), nil
-	case []any:
-		for i, item := range value {
-			if value[i], err = fromJSON(item, depth+1); err != nil {
-				return nil, err
-			}
-		}
+		return members, err
+	case '[':
+		return itemsFromJSON(decoder)
+	case '"':
+		return token.String(), nil
+	case '0':
+		return number(token.String()), nil
+	case 't', 'f':
+		return token.Bool(), nil
 	}
-	return value, nil
+	return nil, err
+}
+
+// itemsFromJSON reads the rest of a list, or the names and values of an object in turn.
+func itemsFromJSON(decoder *jsontext.Decoder) ([]any, error) {
+	items := []any{}
+	for decoder.PeekKind() != ']' && decoder.PeekKind() != '}' {
+		item, err := fromJSON(decoder)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := decoder.ReadToken()
+	return items, err
 }
 
 // strictJSON blanks what templates may hold and JSON may not: comments, and line breaks in expressions.

@@ -2,7 +2,6 @@ package desired
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -32,8 +31,7 @@ type pathText struct {
 
 func newRequest(d declaration, cluster Cluster) *request {
 	r := &request{cluster: cluster}
-	body, _ := json.Marshal(r.asJSON("", d.body)) // asJSON returns only what JSON can hold.
-	r.parsed = diffing.ParseRequest(cluster.ID, body)
+	r.parsed = diffing.ParseRequest(cluster.ID, toJSON(r.asJSON("", d.body)))
 	if r.parsed == nil {
 		r.gaps = []diffing.Reason{{Path: "properties", Reason: reasonTooLarge}}
 	}

@@ -1,16 +1,21 @@
 package desired
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// object is a JSON object as read from a file. Its values are nil, bool, string, json.Number, []any and object, and
+// object is a JSON object as read from a file. Its values are nil, bool, string, number, []any and object, and
 // in a declaration's body also the types in declaration.go. A nil object has no members.
 type object map[string]any
+
+// number is a JSON number as it was written.
+type number string
+
+// MarshalJSON implements json.Marshaler.
+func (n number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
 
 // get follows a dotted path. It prefers a name's exact spelling, but Resource Manager ignores case.
 func (o object) get(path string) any {
@@ -99,8 +104,8 @@ func asText(value any) string {
 	switch value := value.(type) {
 	case string:
 		return value
-	case json.Number:
-		return value.String()
+	case number:
+		return string(value)
 	case bool:
 		return strconv.FormatBool(value)
 	case named:

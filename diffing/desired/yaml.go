@@ -2,13 +2,13 @@ package desired
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -119,8 +119,8 @@ func yamlScalar(n *yaml.Node) any {
 	case "!!bool":
 		return strings.EqualFold(n.Value, "true")
 	case "!!int", "!!float":
-		if _, err := json.Marshal(json.Number(n.Value)); err == nil {
-			return json.Number(n.Value)
+		if literal := jsontext.Value(n.Value); literal.Kind() == '0' && literal.IsValid() {
+			return number(n.Value)
 		}
 	}
 	return n.Value

@@ -1,10 +1,13 @@
 package arm
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // DetailPart is one part of the short phrase that tells what a resource is, such as "Standard_D4s_v5, spot".
@@ -23,10 +26,14 @@ const (
 	maxDetailValue  = 80
 )
 
+// lenient reads all that Azure may send. Of members with one name, the last counts.
+var lenient = json.JoinOptions(
+	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsonv1.MergeWithLegacySemantics(true))
+
 // DetailOf returns the phrase for a document of the type, or "" where it shows none of the parts.
 func (t *ResourceType) DetailOf(document []byte) string {
 	var root any
-	if len(t.Detail) == 0 || json.Unmarshal(document, &root) != nil {
+	if len(t.Detail) == 0 || json.Unmarshal(document, &root, lenient) != nil {
 		return ""
 	}
 	var words []string
@@ -99,7 +106,7 @@ func Grant(detail string) (role, principal string) {
 // NodesNamedIn returns "2 nodes" for the request of an action that lists two, and "" for any other.
 func (t *ResourceType) NodesNamedIn(request []byte) string {
 	var root any
-	if t.NodeList == "" || json.Unmarshal(request, &root) != nil {
+	if t.NodeList == "" || json.Unmarshal(request, &root, lenient) != nil {
 		return ""
 	}
 	nodes, _ := member(root, t.NodeList).([]any)
