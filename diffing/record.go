@@ -149,7 +149,6 @@ func (r *RecordResult) setKnownApart(net []Change) {
 	r.Changes = fresh
 }
 
-
 // UndoRecord returns the state before a change record, as of an earlier time, and whether every edit found its place. It
 // gives records that precede the first document names for their indexes, and does not count as having seen the resource.
 func (s *State) UndoRecord(r Record) (before *State, placed bool) {

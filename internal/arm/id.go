@@ -145,19 +145,13 @@ const (
 	TypeSecurityGroup = "microsoft.network/networksecuritygroups"
 	TypeRouteTable    = "microsoft.network/routetables"
 
-	TypeScaleSetNode      = TypeScaleSet + "/virtualmachines"
-	TypeMachine           = TypePool + "/machines"
-	TypeVM                = "microsoft.compute/virtualmachines"
-	TypeNetwork           = "microsoft.network/virtualnetworks"
-	TypeSubnet            = TypeNetwork + "/subnets"
-	TypePeering           = TypeNetwork + "/virtualnetworkpeerings"
-	TypeNATGateway        = "microsoft.network/natgateways"
-	TypeIdentity          = "microsoft.managedidentity/userassignedidentities"
-	TypeRoleAssignment    = "microsoft.authorization/roleassignments"
-	TypeTags              = "microsoft.resources/tags"
-	TypeLock              = "microsoft.authorization/locks"
-	TypeDiagnosticSetting = "microsoft.insights/diagnosticsettings"
-	TypeMaintenanceWindow = TypeCluster + "/maintenanceconfigurations"
+	TypeScaleSetNode   = TypeScaleSet + "/virtualmachines"
+	TypeMachine        = TypePool + "/machines"
+	TypeVM             = "microsoft.compute/virtualmachines"
+	TypeNetwork        = "microsoft.network/virtualnetworks"
+	TypeRoleAssignment = "microsoft.authorization/roleassignments"
+	TypeTags           = "microsoft.resources/tags"
+	TypeLock           = "microsoft.authorization/locks"
 )
 
 func prefix(id string, segments int) string {
