@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io"
+	"math"
 	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"aksdrift/internal/arm"
 )
@@ -73,13 +75,12 @@ func parseBody(data []byte) (*node, error) {
 // Cleaner turns raw bodies into Bodies, and parses only once those that differ in nothing but etags. The zero
 // Cleaner is ready, and is safe for concurrent use.
 type Cleaner struct {
-	mu sync.Mutex
-	// Two generations bound the memory: when recent is full, older is dropped.
-	recent, older map[uint64]*Body
-	bytes         int
+	mu     sync.Mutex
+	recent *simplelru.LRU[uint64, *Body]
+	bytes  int
 }
 
-const generationBytes = 12 << 20
+const maxRecentBytes = 24 << 20
 
 // Clean returns the body of the resource with this ID, or nil for an empty one. It does not keep text.
 func (c *Cleaner) Clean(resourceID string, text []byte) *Body {
@@ -94,7 +95,7 @@ func (c *Cleaner) CleanQuoted(resourceID string, literal []byte) *Body {
 func (c *Cleaner) clean(resourceID string, text []byte, quoted bool) *Body {
 	typeName := arm.Type(resourceID)
 	sum, etags := sumWithoutEtags(typeName, text, quoted)
-	if body := c.recall(sum); body != nil {
+	if body, known := c.recall(sum); known {
 		return body
 	}
 	if quoted {
@@ -121,25 +122,28 @@ func (c *Cleaner) clean(resourceID string, text []byte, quoted bool) *Body {
 	return body
 }
 
-func (c *Cleaner) recall(sum uint64) *Body {
+func (c *Cleaner) recall(sum uint64) (*Body, bool) {
 	c.mu.Lock()
-	body, old := c.recent[sum], c.older[sum]
-	c.mu.Unlock()
-	if body == nil && old != nil {
-		c.remember(sum, old)
-		return old
+	defer c.mu.Unlock()
+	if c.recent == nil {
+		c.recent, _ = simplelru.NewLRU[uint64, *Body](math.MaxInt, nil) // Bytes bound it, and not a count.
 	}
-	return body
+	return c.recent.Get(sum)
 }
 
 func (c *Cleaner) remember(sum uint64, body *Body) {
+	const overhead = 200
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.recent == nil || c.bytes > generationBytes {
-		c.recent, c.older, c.bytes = map[uint64]*Body{}, c.recent, 0
+	if c.recent.Contains(sum) {
+		return
 	}
-	c.recent[sum] = body
-	c.bytes += cap(body.Data) + 200
+	c.recent.Add(sum, body)
+	c.bytes += cap(body.Data) + overhead
+	for c.bytes > maxRecentBytes {
+		_, oldest, _ := c.recent.RemoveOldest()
+		c.bytes -= cap(oldest.Data) + overhead
+	}
 }
 
 // sumWithoutEtags hashes a body's text but for the GUIDs that follow a member named etag, and counts those.
