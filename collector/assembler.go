@@ -52,12 +52,11 @@ func (a *assembler) takeChunk(ctx context.Context, next *chunk) error {
 		a.file = fileState{inputFile: next.file, order: decode.Order(a.options.DateOrder)}
 		a.tally.Files++
 	}
-	for i, item := range next.items {
-		if a.file.abandoned.Load() {
-			break
-		}
-		if err := a.take(ctx, item, next.records[next.origins[i]]); err != nil {
-			return err
+	for i, record := range next.records {
+		for _, item := range next.items[i] {
+			if err := a.take(ctx, item, record); err != nil {
+				return err
+			}
 		}
 	}
 	if next.last {
@@ -68,6 +67,9 @@ func (a *assembler) takeChunk(ctx context.Context, next *chunk) error {
 
 func (a *assembler) take(ctx context.Context, item decode.Item, record frame.Record) error {
 	file := &a.file
+	if file.abandoned.Load() {
+		return nil
+	}
 	if item.Page == nil {
 		file.rows++
 	}

@@ -148,7 +148,7 @@ func (t *tableReader) readWindow(ctx context.Context, clusters []string, window 
 }
 
 func (t *tableReader) take(ctx context.Context, record frame.Record) error {
-	for _, item := range t.decoder.Decode(nil, record) {
+	for _, item := range t.decoder.Decode(record) {
 		if item.Err != nil {
 			t.out.tally.Skipped++
 			t.warn("%s: row %d of an answer: %v", t.table.title(), record.Row, item.Err)

@@ -49,7 +49,7 @@ func (l workspaceLog) check(ctx context.Context, d *doctor, readings []Reading) 
 	decoder := decode.Decoder{Cleaner: &d.cleaner}
 	lastWeek := model.Interval{From: d.now.Add(-quietWorkspace), To: d.now}
 	err := d.azure.LatestRow(ctx, workspace, lastWeek, func(record frame.Record) error {
-		for _, item := range decoder.Decode(nil, record) {
+		for _, item := range decoder.Decode(record) {
 			latest = max(latest, item.When.In(""))
 		}
 		return nil
@@ -100,7 +100,7 @@ func (d *doctor) sampleBodies(ctx context.Context, log logSource, readings []Rea
 	enough := errors.New("enough rows")
 	decoder := decode.Decoder{Cleaner: &d.cleaner}
 	sample := func(record frame.Record) error {
-		for _, item := range decoder.Decode(nil, record) {
+		for _, item := range decoder.Decode(record) {
 			if item.Event == nil {
 				continue
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -71,9 +70,6 @@ func (t *Tally) counting(sink Sink) Sink {
 	}
 }
 
-// maxDecoders is about as many as one goroutine can frame for.
-const maxDecoders = 8
-
 // Import reads files, folders and "-", telling each file's form by its content, and gives the evidence to sink in
 // the order of the input. Bad input is rejected record by record: the error is that of a path which does not
 // exist, of sink or of ctx.
@@ -87,16 +83,10 @@ func Import(ctx context.Context, paths []string, options ImportOptions, sink Sin
 		return Tally{}, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	chunks := newChunker()
+	chunks := newChunker(decode.Decoder{Cleaner: new(diffing.Cleaner), Order: order, Zone: options.Zone})
 	// The reader is not waited for: standard input may block it long after ctx has ended.
 	go chunks.readAll(ctx, inputs, options.Stdin)
 
-	cleaner := new(diffing.Cleaner)
-	for range min(runtime.GOMAXPROCS(0), maxDecoders) {
-		group.Go(func() error {
-			return chunks.decodeAll(ctx, &decode.Decoder{Cleaner: cleaner, Order: order, Zone: options.Zone})
-		})
-	}
 	var tally Tally
 	batches := make(chan model.Batch, 1)
 	files := &assembler{options: options, batcher: batcher{sink: func(ctx context.Context, batch model.Batch) error {

@@ -146,7 +146,7 @@ func (l *logReader) readWindow(ctx context.Context, window model.Interval) error
 
 // take rejects a row that cannot be read and goes on, since it would be no better next time.
 func (l *logReader) take(ctx context.Context, record frame.Record) error {
-	for _, item := range l.decoder.Decode(nil, record) {
+	for _, item := range l.decoder.Decode(record) {
 		if item.Err != nil {
 			l.out.tally.Rejected++
 			l.warn("%s: row %d of a page: %v", l.reading, record.Row, item.Err)

@@ -43,7 +43,7 @@ func (d *Decoder) clusterLog() Item {
 	}
 	switch {
 	case item.Err != nil:
-	case !d.isCluster(cluster):
+	case arm.Type(cluster) != arm.TypeCluster:
 		item.Resource = "" // another service's log, which covers nothing
 	case inColumns:
 		item.Feed = model.FeedFileKubeAudit
@@ -59,14 +59,6 @@ func (d *Decoder) clusterLog() Item {
 		item.Resource = ""
 	}
 	return item
-}
-
-// isCluster remembers its last answer, since a file's rows are nearly all of one cluster.
-func (d *Decoder) isCluster(id string) bool {
-	if id != d.lastCluster && arm.Type(id) == arm.TypeCluster {
-		d.lastCluster = id
-	}
-	return id == d.lastCluster
 }
 
 // auditColumns reads a row of AKSAudit or AKSAuditAdmin.

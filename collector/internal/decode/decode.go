@@ -79,25 +79,23 @@ type Decoder struct {
 	row    row
 	layout layout
 	cells  cellReader
-	kinds  map[[2]string]classification
-	// lastCluster is the last ID that was found to be a cluster's.
-	lastCluster string
 }
 
-// Decode appends what record holds to items, which keep no reference to its bytes.
-func (d *Decoder) Decode(items []Item, record frame.Record) []Item {
+// Decode returns what record holds. The items keep no reference to its bytes.
+func (d *Decoder) Decode(record frame.Record) []Item {
 	switch {
 	case record.Err != nil:
-		return append(items, Item{Err: record.Err})
+		return []Item{{Err: record.Err}}
 	case record.Kind == frame.Envelope:
-		page, err := ReadPage(record.Data)
-		return append(items, Item{Page: page, Err: err})
+		page, err := readPage(record.Data)
+		return []Item{{Page: page, Err: err}}
 	case record.Kind == frame.Object && frame.IsExport(record.Data):
-		return append(items, Item{Export: bytes.Clone(bytes.TrimSpace(record.Data))})
+		return []Item{{Export: bytes.Clone(bytes.TrimSpace(record.Data))}}
 	}
 	// Files that were joined without a newline leave two objects on a line.
-	for objects := 0; len(record.Data) > 0; objects++ {
-		if objects == maxObjectsInLine {
+	var items []Item
+	for len(record.Data) > 0 {
+		if len(items) == maxObjectsInLine {
 			return append(items, Item{Err: errors.New("the line holds too many objects: put each on a line of its own")})
 		}
 		rest, err := d.read(record)

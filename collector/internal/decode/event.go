@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/model"
@@ -16,13 +18,6 @@ import (
 
 // maxIdentifier bounds IDs and names, far above what Azure allows and below what a database can index.
 const maxIdentifier = 2000
-
-type classification struct {
-	kind model.Kind
-	kept bool
-	// hasDetail spares most rows the search for one.
-	hasDetail bool
-}
 
 func (d *Decoder) event(source model.Source, when field) Item {
 	r := &d.row
@@ -36,8 +31,8 @@ func (d *Decoder) event(source model.Source, when field) Item {
 	if item.Err != nil {
 		return item
 	}
-	class := d.classify(item.Resource, operation)
-	if !class.kept {
+	kind, kept := kindOf(item.Resource, operation)
+	if !kept {
 		item.Signals = r.signals(item.Resource, operation)
 		return item
 	}
@@ -48,14 +43,12 @@ func (d *Decoder) event(source model.Source, when field) Item {
 	if event.Status == model.Refused {
 		event.Message = r.failure()
 	}
-	if event.Message == "" && class.kind == model.KindContext {
+	if event.Message == "" && kind == model.KindContext {
 		event.Message = brief(r.text(title))
 	}
-	if class.hasDetail {
-		event.Detail = r.detail(class.kind, item.Resource, operation)
-	}
+	event.Detail = r.detail(kind, item.Resource, operation)
 	// The bodies of the tags API are no documents of their target.
-	if class.kind == model.KindWrite && !arm.WritesTags(operation) {
+	if kind == model.KindWrite && !arm.WritesTags(operation) {
 		event.Request, event.Response = d.body(item.Resource, requestBody), d.body(item.Resource, responseBody)
 		item.Warning = cmp.Or(r.warning(event.Status), item.Warning)
 	}
@@ -63,19 +56,22 @@ func (d *Decoder) event(source model.Source, when field) Item {
 	return item
 }
 
-// classify remembers the answers of model.KindOf, since few pairs make up most of a log.
-func (d *Decoder) classify(resource, operation string) classification {
+type classification struct {
+	kind model.Kind
+	kept bool
+}
+
+var classifications, _ = lru.New[[2]string, classification](20000) // Only a size below 1 is an error.
+
+// kindOf remembers the answers of model.KindOf, since few pairs make up most of a log.
+func kindOf(resource, operation string) (model.Kind, bool) {
 	key := [2]string{resource, operation}
-	class, known := d.kinds[key]
+	class, known := classifications.Get(key)
 	if !known {
-		if d.kinds == nil || len(d.kinds) == maxTexts {
-			d.kinds = map[[2]string]classification{}
-		}
 		class.kind, class.kept = model.KindOf(resource, operation)
-		class.hasDetail = class.kind == model.KindAction || len(arm.TypeOf(resource).Detail) > 0
-		d.kinds[key] = class
+		classifications.Add(key, class)
 	}
-	return class
+	return class.kind, class.kept
 }
 
 func (d *Decoder) body(resource string, f field) *diffing.Body {

@@ -22,8 +22,8 @@ type Page struct {
 	Error string
 }
 
-// ReadPage reads an envelope.
-func ReadPage(envelope []byte) (*Page, error) {
+// readPage reads an envelope.
+func readPage(envelope []byte) (*Page, error) {
 	var page struct {
 		NextLink, SkipToken string
 		GraphToken          string `json:"$skipToken"`

@@ -12,12 +12,7 @@ import (
 	"aksdrift/model"
 )
 
-const (
-	maxDepth = 200
-	// Texts up to maxInterned bytes are shared between rows, up to maxTexts of them.
-	maxInterned = 512
-	maxTexts    = 20000
-)
+const maxDepth = 200
 
 var errTooDeep = errors.New("the record is nested deeper than 200 levels")
 
@@ -51,7 +46,6 @@ type row struct {
 	tokens   jsontext.Decoder
 	name     []byte
 	unquoted []byte
-	texts    map[string]string
 }
 
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
@@ -209,26 +203,10 @@ func (r *row) plain(v value) []byte {
 func (r *row) text(fields ...field) string {
 	for _, f := range fields {
 		if r.has(f) {
-			return r.intern(bytes.TrimSpace(r.plain(r.values[f])))
+			return model.ValidText(string(bytes.TrimSpace(r.plain(r.values[f]))))
 		}
 	}
 	return ""
-}
-
-func (r *row) intern(data []byte) string {
-	if len(data) > maxInterned {
-		return model.ValidText(string(data))
-	}
-	text, known := r.texts[string(data)]
-	if !known {
-		if r.texts == nil || len(r.texts) == maxTexts {
-			r.texts = map[string]string{}
-		}
-		key := string(data)
-		text = model.ValidText(key)
-		r.texts[key] = text
-	}
-	return text
 }
 
 // syntaxFault words a tokeniser's error without quoting the record, which may hold secrets.
