@@ -8,8 +8,7 @@ type editTree struct {
 	// edit is the one whose path ends here, if any.
 	edit     *Edit
 	children []*editTree
-	// byStep is nil for an only child, as most are.
-	byStep map[recordStep]*editTree
+	byStep   map[recordStep]*editTree
 }
 
 func newEditTree(root *field, edits []Edit) *editTree {
@@ -27,24 +26,12 @@ func newEditTree(root *field, edits []Edit) *editTree {
 }
 
 func (t *editTree) child(step recordStep) *editTree {
-	child := t.lookUp(step)
-	if child != nil {
-		return child
+	if t.byStep == nil {
+		t.byStep = map[recordStep]*editTree{}
 	}
-	child = &editTree{step: step}
-	if len(t.children) == 1 {
-		t.byStep = map[recordStep]*editTree{t.children[0].step: t.children[0]}
-	}
-	if len(t.children) > 0 {
-		t.byStep[step] = child
-	}
-	t.children = append(t.children, child)
-	return child
-}
-
-func (t *editTree) lookUp(step recordStep) *editTree {
-	if len(t.children) == 1 && t.children[0].step == step {
-		return t.children[0]
+	if t.byStep[step] == nil {
+		t.byStep[step] = &editTree{step: step}
+		t.children = append(t.children, t.byStep[step])
 	}
 	return t.byStep[step]
 }
@@ -52,7 +39,7 @@ func (t *editTree) lookUp(step recordStep) *editTree {
 // find returns the edit at a path of member names under t, or nil.
 func (t *editTree) find(path Path) *Edit {
 	for _, name := range path.Steps() {
-		t = t.lookUp(recordStep{name: name, index: noIndex})
+		t = t.byStep[recordStep{name: name, index: noIndex}]
 		if t == nil {
 			return nil
 		}

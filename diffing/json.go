@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,25 +26,14 @@ var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.Allo
 
 // parser builds a tree whose strings share one copy of the input.
 type parser struct {
-	decoder jsontext.Decoder
+	decoder *jsontext.Decoder
 	source  string
 	stack   []node
 	values  int
 }
 
-var parsers = sync.Pool{New: func() any { return new(parser) }}
-
 func parseJSON(data []byte) (*node, error) {
-	p := parsers.Get().(*parser)
-	defer func() {
-		clear(p.stack)
-		p.stack = p.stack[:0]
-		p.source = ""
-		p.values = 0
-		parsers.Put(p)
-	}()
-	p.source = string(data)
-	p.decoder.Reset(bytes.NewBuffer(data), lenient)
+	p := parser{decoder: jsontext.NewDecoder(bytes.NewBuffer(data), lenient), source: string(data)}
 	root, err := p.value()
 	if err != nil {
 		return nil, err
@@ -123,7 +111,6 @@ func (p *parser) container(object bool) (node, error) {
 	if object {
 		out.kind = kindObject
 	}
-	clear(p.stack[start:])
 	p.stack = p.stack[:start]
 	_, err := p.decoder.ReadToken()
 	return out, err
