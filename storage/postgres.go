@@ -108,20 +108,6 @@ func (postgresDialect) lock(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-func (postgresDialect) exec(ctx context.Context, tx *sql.Tx, query string, args []any) (sql.Result, error) {
-	return tx.ExecContext(ctx, query, args...)
-}
-
-func (postgresDialect) query(ctx context.Context, tx *sql.Tx, query string, args []any, read func(*sql.Rows)) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	read(rows)
-	return rows.Err()
-}
-
 // insert sends one array for each column, which unlike COPY can skip the rows that exist.
 func (postgresDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
 	source, arrays := unnested(rows)

@@ -91,7 +91,7 @@ func (q *session) exec(query string, args ...any) int {
 	if q.err != nil {
 		return 0
 	}
-	result, err := q.store.dialect.exec(q.ctx, q.tx, query, args)
+	result, err := q.tx.ExecContext(q.ctx, query, args...)
 	q.check(err)
 	if err != nil {
 		return 0
@@ -106,14 +106,19 @@ func (q *session) each(query string, args, into []any, visit func()) {
 	if q.err != nil {
 		return
 	}
-	q.check(q.store.dialect.query(q.ctx, q.tx, query, args, func(rows *sql.Rows) {
-		for q.err == nil && rows.Next() {
-			q.check(rows.Scan(into...))
-			if q.err == nil {
-				visit()
-			}
+	rows, err := q.tx.QueryContext(q.ctx, query, args...)
+	q.check(err)
+	if err != nil {
+		return
+	}
+	defer rows.Close()
+	for q.err == nil && rows.Next() {
+		q.check(rows.Scan(into...))
+		if q.err == nil {
+			visit()
 		}
-	}))
+	}
+	q.check(rows.Err())
 }
 
 // one scans a row, and reports whether there was one.

@@ -17,7 +17,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-type sqliteDialect struct{ statements *statements }
+type sqliteDialect struct{}
 
 func openSQLite(path string, options Options) (*Store, error) {
 	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
@@ -38,7 +38,7 @@ func openSQLite(path string, options Options) (*Store, error) {
 		return nil, fmt.Errorf("database %s: %w", path, err)
 	}
 	db.SetMaxIdleConns(4)
-	return &Store{db: db, dialect: sqliteDialect{newStatements(db)}, name: path}, nil
+	return &Store{db: db, dialect: sqliteDialect{}, name: path}, nil
 }
 
 // touch makes sure that the file exists. A new one is for its owner alone, as it tells who changed what.
@@ -78,33 +78,9 @@ func (sqliteDialect) hasTable(ctx context.Context, db *sql.DB, name string) (exi
 // lock has nothing to do, since a writing transaction begins as IMMEDIATE.
 func (sqliteDialect) lock(context.Context, *sql.Tx) error { return nil }
 
-func (d sqliteDialect) exec(ctx context.Context, tx *sql.Tx, query string, args []any) (sql.Result, error) {
-	statement, err := d.statements.in(ctx, tx, query)
-	if err != nil {
-		return nil, err
-	}
-	defer statement.Close()
-	return statement.ExecContext(ctx, args...)
-}
-
-func (d sqliteDialect) query(ctx context.Context, tx *sql.Tx, query string, args []any, read func(*sql.Rows)) error {
-	statement, err := d.statements.in(ctx, tx, query)
-	if err != nil {
-		return err
-	}
-	defer statement.Close()
-	rows, err := statement.QueryContext(ctx, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	read(rows)
-	return rows.Err()
-}
-
 // insert sends rows by the dozen, since starting a statement costs as much as inserting a row. OR FAIL spares SQLite a
 // journal for each statement: after an error the whole transaction is undone anyway.
-func (d sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
+func (sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) error {
 	const dozen = 12
 	width := len(rows.columns)
 	statement := func(count int) string {
@@ -113,28 +89,28 @@ func (d sqliteDialect) insert(ctx context.Context, tx *sql.Tx, rows *table) erro
 			rows.name, strings.Join(rows.columns, ", "), strings.Repeat(row, count)[2:], rows.conflict)
 	}
 	inDozens := len(rows.values) - len(rows.values)%(dozen*width)
-	if err := d.execEach(ctx, tx, statement(dozen), rows.values[:inDozens], dozen*width); err != nil {
+	if err := execEach(ctx, tx, statement(dozen), rows.values[:inDozens], dozen*width); err != nil {
 		return err
 	}
-	return d.execEach(ctx, tx, statement(1), rows.values[inDozens:], width)
+	return execEach(ctx, tx, statement(1), rows.values[inDozens:], width)
 }
 
-func (d sqliteDialect) update(ctx context.Context, tx *sql.Tx, rows *table, keyColumns int) error {
+func (sqliteDialect) update(ctx context.Context, tx *sql.Tx, rows *table, keyColumns int) error {
 	terms := make([]string, len(rows.columns))
 	for i, column := range rows.columns {
 		terms[i] = fmt.Sprintf("%s = ?%d", column, i+1)
 	}
 	query := fmt.Sprintf("UPDATE OR FAIL %s SET %s WHERE %s",
 		rows.name, strings.Join(terms[keyColumns:], ", "), strings.Join(terms[:keyColumns], " AND "))
-	return d.execEach(ctx, tx, query, rows.values, len(rows.columns))
+	return execEach(ctx, tx, query, rows.values, len(rows.columns))
 }
 
 // execEach runs a statement for each run of so many values.
-func (d sqliteDialect) execEach(ctx context.Context, tx *sql.Tx, query string, values []any, count int) error {
+func execEach(ctx context.Context, tx *sql.Tx, query string, values []any, count int) error {
 	if len(values) == 0 {
 		return nil
 	}
-	statement, err := d.statements.in(ctx, tx, query)
+	statement, err := tx.PrepareContext(ctx, query)
 	if err != nil {
 		return err
 	}

@@ -60,9 +60,6 @@ type dialect interface {
 	hasTable(ctx context.Context, db *sql.DB, name string) (bool, error)
 	// lock makes the transaction the only one that writes.
 	lock(ctx context.Context, tx *sql.Tx) error
-	exec(ctx context.Context, tx *sql.Tx, query string, args []any) (sql.Result, error)
-	// query passes the rows to read, and closes them.
-	query(ctx context.Context, tx *sql.Tx, query string, args []any, read func(*sql.Rows)) error
 	insert(ctx context.Context, tx *sql.Tx, rows *table) error
 	update(ctx context.Context, tx *sql.Tx, rows *table, keyColumns int) error
 	// compact leaves nothing of deleted rows on disk. It is not done if another process was in the way.
