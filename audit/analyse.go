@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"aksdrift/audit/analysis"
@@ -83,5 +84,6 @@ func (a *Auditor) analyse(ctx context.Context, due storage.Analysis, histories [
 		Histories: model.KeysOf(lists.Filter(histories, func(h model.History) bool { return h.Analyses()[0] == due.Key })),
 		From:      from, Before: input.Judged[len(input.Judged)-len(result.Entries):], After: result.Entries,
 		Findings: result.Findings, OfCluster: result.OfCluster, UndecidedFrom: result.UndecidedFrom,
+		UsedSummaries: slices.ContainsFunc(input.Hits, func(h model.Hit) bool { return h.Role == model.Summary }),
 	})
 }

@@ -38,12 +38,20 @@ func loadAnalysis(
 	if input.Acknowledgements, err = store.Acknowledgements(ctx); err != nil || from == model.Beginning {
 		return input, err
 	}
-	if input.Hits, err = store.Hits(ctx, []string{a.Key}); err != nil {
+	if input.Hits, err = loadHits(ctx, store, a.Key, input); err != nil {
 		return input, err
 	}
 	earlier := model.Interval{From: from.Add(-findings.RepeatWindow), To: input.Complete - 1}
 	input.Repeats, err = store.Repeats(ctx, storage.Selection{Period: earlier, Histories: model.KeysOf(histories)})
 	return input, err
+}
+
+func loadHits(ctx context.Context, store *storage.Store, key string, input analysis.Input) ([]model.Hit, error) {
+	hits, err := store.Hits(ctx, []string{key}, model.Summary)
+	if err != nil || findings.SummariesHold(hits, input.From, input.Acknowledgements) {
+		return hits, err
+	}
+	return store.Hits(ctx, []string{key}, model.Summarised)
 }
 
 func loadTimeline(

@@ -67,7 +67,7 @@ func TestOneDayOfALongFindingReadsFewHitsAndTellsOfAll(t *testing.T) {
 	})
 }
 
-// An operator rewrites the cluster every four hours for 40 days.
+// An operator rewrites the cluster every four hours for 40 days, so that the early days' hits are summarised.
 func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
 	var l, late scenario.Log
 	idle := scenario.Write{Resource: scenario.Cluster, APIVersion: "2024-09-01", Response: scenario.Shop{}.JSON(scenario.Cluster)}
@@ -94,6 +94,12 @@ func TestALongLoopIsTheSameHoweverItWasAnalysed(t *testing.T) {
 		loop := same("as it grew", l.Batch)[0]
 		if loop.Count != 40*6-1 || len(loop.Hits) != 39 {
 			t.Errorf("the finding counts %d writes in %d hits", loop.Count, len(loop.Hits))
+		}
+
+		read, err := daily.store.Hits(t.Context(), []string{model.HistoryOf(scenario.Cluster)}, model.Summary)
+		must(t, err)
+		if len(read) != 18 {
+			t.Errorf("the next analysis reads %d hits", len(read))
 		}
 
 		evidence := l.Batch

@@ -119,12 +119,12 @@ func (a *Auditor) dropRoutine(ctx context.Context, horizon model.Time, dryRun bo
 	if err != nil {
 		return 0, err
 	}
-	hits, err := a.store.Hits(ctx, lists.SortedKeys(byAnalysis(histories)))
+	hits, err := a.store.Hits(ctx, lists.SortedKeys(byAnalysis(histories)), model.Summarised)
 	if err != nil {
 		return 0, err
 	}
 	cited := map[string]bool{}
-	for _, c := range (model.Finding{Hits: hits}).Citations() {
+	for _, c := range model.CitationsOf(hits) {
 		cited[c.Entry] = true
 	}
 	for _, h := range histories {

@@ -60,13 +60,7 @@ type Finding struct {
 func (f Finding) NeedsAttention() bool { return f.Status == Open && f.Acknowledgement == nil }
 
 // Citations returns those of all its hits.
-func (f Finding) Citations() []Citation {
-	var all []Citation
-	for _, h := range f.Hits {
-		all = append(all, h.Citations...)
-	}
-	return all
-}
+func (f Finding) Citations() []Citation { return CitationsOf(f.Hits) }
 
 // CitesChanges reports whether it rests on single changes, which a user may ignore, and not on entries as a whole.
 func (f Finding) CitesChanges() bool {

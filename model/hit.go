@@ -31,6 +31,9 @@ type Hit struct {
 	Next    string  `json:"next,omitempty"`
 	Command string  `json:"command,omitempty"`
 
+	Role HitRole `json:"role,omitzero"`
+	// Acknowledgements is the digest of those under which a summary was made.
+	Acknowledgements int64 `json:"acknowledgements,omitzero"`
 	// Leads tells that its finding's message speaks of it.
 	Leads bool `json:"leads,omitzero"`
 	// Because is the end of Message that tells of the causes.
@@ -39,6 +42,25 @@ type Hit struct {
 	ScaleSet string `json:"scaleSet,omitempty"`
 	// Reversal is set where a change was undone.
 	Reversal *Reversal `json:"reversal,omitempty"`
+}
+
+// HitRole tells who reads a hit. Its numbers are stored.
+type HitRole int
+
+// The roles of a hit.
+const (
+	Current    HitRole = iota // analyses and reports read it
+	Summary                   // it stands in for old hits of a long loop, for analyses alone
+	Summarised                // reports read it, and an analysis for which its summary does not hold
+)
+
+// CitationsOf returns those of all the hits.
+func CitationsOf(hits []Hit) []Citation {
+	var all []Citation
+	for _, h := range hits {
+		all = append(all, h.Citations...)
+	}
+	return all
 }
 
 // Citation is an entry that a hit rests on.

@@ -85,6 +85,8 @@ type Analysed struct {
 	From          model.Time
 	Before, After []model.Entry
 	Findings      []model.Finding
+	// UsedSummaries tells that the hits which were summarised before stay, although no finding comes with them.
+	UsedSummaries bool
 	OfCluster     bool
 	// UndecidedFrom is a time that the next analysis must go back to whatever it is for, or 0.
 	UndecidedFrom model.Time
@@ -115,6 +117,6 @@ func (s *Store) SaveAnalysis(ctx context.Context, a Analysis, result Analysed) e
 		q.update(marks.changes, 4)
 		q.insert(marks.causes)
 		q.replaceTallies(result.Histories, result.From, tallies)
-		q.replaceFindings(id, result.Findings)
+		q.replaceFindings(id, result)
 	})
 }

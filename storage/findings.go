@@ -41,8 +41,9 @@ func (s *Store) findings(ctx context.Context, where *condition, wantedHits strin
 		var k key
 		var data []byte
 		hits := map[key][]model.Hit{}
-		q.each("SELECT f.analysis_id, f.id, h.data FROM findings f JOIN hits h ON h.finding_id = f.id AND "+
-			"h.analysis_id = f.analysis_id WHERE ("+wantedHits+") AND "+where.String()+" ORDER BY h.last_time, h.digest",
+		q.each(fmt.Sprintf(`SELECT f.analysis_id, f.id, h.data
+			FROM findings f JOIN hits h ON h.finding_id = f.id AND h.analysis_id = f.analysis_id
+			WHERE h.role <> %d AND (%s) AND %s ORDER BY h.last_time, h.digest`, model.Summary, wantedHits, where),
 			where.args, list(&k.analysis, &k.finding, &data), func() { hits[k] = append(hits[k], q.unpackHit(data)) })
 		all = nil
 		q.each("SELECT analysis_id, id, data FROM findings f WHERE "+where.String(), where.args,
@@ -58,10 +59,10 @@ func (s *Store) findings(ctx context.Context, where *condition, wantedHits strin
 	return slices.CompactFunc(all, func(a, b model.Finding) bool { return a.ID == b.ID }), err
 }
 
-// Hits returns those of all findings of some analyses.
-func (s *Store) Hits(ctx context.Context, analyses []string) (hits []model.Hit, err error) {
+// Hits returns those of all findings of some analyses: the current ones, and either the summaries or the summarised.
+func (s *Store) Hits(ctx context.Context, analyses []string, old model.HitRole) (hits []model.Hit, err error) {
 	where := &condition{}
-	where.and("analysis_id IN (%s)", where.histories(analyses))
+	where.and("analysis_id IN (%s) AND role IN (%d, %d)", where.histories(analyses), model.Current, old)
 	err = s.read(ctx, func(q *session) {
 		hits = nil
 		var data []byte
@@ -77,24 +78,29 @@ func (q *session) unpackHit(data []byte) (hit model.Hit) {
 	return hit
 }
 
-func (q *session) replaceFindings(analysisID int64, all []model.Finding) {
+func (q *session) replaceFindings(analysisID int64, result Analysed) {
 	var findings, hits [][]any
-	for _, f := range all {
+	for _, f := range result.Findings {
 		findings = append(findings, list(f.ID, int64(f.FirstSeen), int64(f.LastSeen), int64(f.ResolvedAt),
 			flag(f.Standing()), flag(f.CitesChanges()), q.encodeFinding(f)))
 		for _, h := range f.Hits {
-			hits = append(hits, list(f.ID, int64(h.Citations[0].Time), int64(lists.Last(h.Citations).Time), q.encode(h)))
+			first, last := h.Citations[0].Time, lists.Last(h.Citations).Time
+			hits = append(hits, list(f.ID, int64(first), int64(last), int64(h.Role), q.encode(h)))
 		}
 	}
-	q.replaceRows(analysisID, "findings", "id, first_seen, last_seen, resolved_at, standing, cites_changes, data", findings)
-	q.replaceRows(analysisID, "hits", "finding_id, first_time, last_time, data", hits)
+	replacedHits := "1 = 1"
+	if result.UsedSummaries {
+		replacedHits = fmt.Sprintf("role IN (%d, %d)", model.Current, model.Summary)
+	}
+	q.replaceRows(analysisID, "findings", "1 = 1", "id, first_seen, last_seen, resolved_at, standing, cites_changes, data", findings)
+	q.replaceRows(analysisID, "hits", replacedHits, "finding_id, first_time, last_time, role, data", hits)
 }
 
-// replaceRows replaces an analysis's rows in a table, and leaves alone the ones that are as stored.
+// replaceRows replaces some of an analysis's rows in a table, and leaves alone the ones that are as stored.
 // It packs the values that are bytes.
-func (q *session) replaceRows(analysisID int64, name, columns string, rows [][]any) {
+func (q *session) replaceRows(analysisID int64, name, which, columns string, rows [][]any) {
 	where := &condition{}
-	where.and("analysis_id = %s", where.number(analysisID))
+	where.and("analysis_id = %s AND %s", where.number(analysisID), which)
 	wanted := map[int64]bool{}
 	var digest int64
 	q.each("SELECT digest FROM "+name+" WHERE "+where.String(), where.args, list(&digest), func() { wanted[digest] = false })

@@ -33,7 +33,8 @@ type Input struct {
 	// Coverage is that of the change records.
 	Coverage         []model.Coverage
 	Acknowledgements []model.Acknowledgement
-	// Hits are all that the last analysis gave, or none where From is before every entry.
+	// Hits are the last analysis's, or none where From is before every entry. They have either the summaries, if those
+	// hold, or the summarised.
 	Hits []model.Hit
 	// Repeats are as in findings.Input.
 	Repeats []model.Entry

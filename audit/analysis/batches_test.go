@@ -23,10 +23,14 @@ func inBatches(s *scene, ends []int) Result {
 		if start > 0 {
 			input.From = min(slices.Min(lists.Map(s.entries[start:], Reach)[:max(1, end-start)]), undecided).Midnight()
 			input.Complete = input.From.Add(-LookBack)
-			input.Hits = hitsOf(total)
+			input.Hits = hitsOf(total, model.Summary)
+			if !findings.SummariesHold(input.Hits, input.From, nil) {
+				input.Hits = hitsOf(total, model.Summarised)
+			}
 		}
 		input.Judged, input.Repeats = whatIsLoaded(input, byID(total))
 		result := Run(input)
+		keepSummarised(input, total, result)
 		earlier := lists.Filter(total.Entries, func(e model.Entry) bool { return e.Time < input.From })
 		total.Entries, total.Findings, total.OfCluster = append(earlier, result.Entries...), result.Findings, result.OfCluster
 		start, undecided = end, model.End
@@ -37,11 +41,24 @@ func inBatches(s *scene, ends []int) Result {
 	return total
 }
 
-func hitsOf(result Result) (hits []model.Hit) {
+// hitsOf returns the current hits, and the old ones of one role.
+func hitsOf(result Result, old model.HitRole) (hits []model.Hit) {
 	for _, f := range result.Findings {
-		hits = append(hits, f.Hits...)
+		hits = append(hits, lists.Filter(f.Hits, func(h model.Hit) bool { return h.Role == model.Current || h.Role == old })...)
 	}
 	return hits
+}
+
+// keepSummarised gives a result's findings the hits that the summaries of its input stood for.
+func keepSummarised(input Input, earlier, result Result) {
+	if !slices.ContainsFunc(input.Hits, func(h model.Hit) bool { return h.Role == model.Summary }) {
+		return
+	}
+	for i, f := range result.Findings {
+		for _, old := range lists.Filter(earlier.Findings, func(old model.Finding) bool { return old.ID == f.ID }) {
+			result.Findings[i].Hits = append(f.Hits, lists.Filter(old.Hits, func(h model.Hit) bool { return h.Role == model.Summarised })...)
+		}
+	}
 }
 
 func byID(result Result) map[string]model.Entry {
@@ -95,7 +112,7 @@ func TestBatchesGiveWhatOneAnalysisGives(t *testing.T) {
 		ends := rapid.SliceOfN(rapid.IntRange(first, len(s.entries)), 1, 12).Draw(r, "ends")
 		got := inBatches(s, lists.Distinct(append(ends, len(s.entries))))
 		if diff := cmp.Diff(withoutKeep(s.analyse()), withoutKeep(got)); diff != "" {
-			rules := lists.Map(hitsOf(got), func(h model.Hit) string { return h.Rule + " at " + h.Time.String() })
+			rules := lists.Map(hitsOf(got, model.Summary), func(h model.Hit) string { return h.Rule + " at " + h.Time.String() })
 			r.Fatalf("with the hits %q, one analysis (-) and batches (+) differ:\n%s", rules, diff)
 		}
 	})
@@ -147,6 +164,9 @@ func withoutKeep(result Result) Result {
 	for i := range result.Entries {
 		result.Entries[i].Keep, result.Entries[i].Loop = false, 0
 	}
+	for _, f := range result.Findings {
+		slices.SortStableFunc(f.Hits, func(a, b model.Hit) int { return int(a.Start-b.Start)*3 + int(a.Role-b.Role) })
+	}
 	return result
 }
 
@@ -169,8 +189,10 @@ func TestAnEndlessLoopGivesOneBoundedHitADay(t *testing.T) {
 	s := newScene(t, nil)
 	repeat(30*48, 30*time.Minute, func(s *scene) { s.log(rancher, model.KindWrite, shop, "write", model.NoOp) })(s)
 	result := s.analyse()
-	if len(result.Findings) != 1 || len(hitsOf(result)) != 31 {
-		t.Fatalf("%d findings of %d hits", len(result.Findings), len(hitsOf(result)))
+	// The first day's hit stays, as do those of the last two weeks and the one before them. One summary stands for the rest.
+	read, all := len(hitsOf(result, model.Summary)), len(hitsOf(result, model.Summarised))
+	if len(result.Findings) != 1 || read != 18 || all != 31 {
+		t.Fatalf("%d findings of %d hits, of which the next analysis reads %d", len(result.Findings), all, read)
 	}
 	if f := result.Findings[0]; f.Count != 30*48 || len(f.Entries) != 400 || f.Status != model.Open {
 		t.Errorf("count %d with %d entries, %s", f.Count, len(f.Entries), f.Status)

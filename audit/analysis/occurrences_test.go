@@ -63,7 +63,7 @@ func TestAStateCitesTheEntryThatCausedIt(t *testing.T) {
 	tagged(autoscalerTags+"label_", "web")(s)
 	cause := lists.Last(s.entries).ID
 	s.wait(20*day).write(platform, spotSet, set{"tags.team": "b"})
-	hits := hitsOf(inBatches(s, []int{len(s.entries) - 1, len(s.entries)}))
+	hits := hitsOf(inBatches(s, []int{len(s.entries) - 1, len(s.entries)}), model.Summary)
 	if len(hits) != 1 || hits[0].Citations[0].Entry != cause || len(hits[0].Citations[0].Paths) != 1 {
 		t.Errorf("hits = %+v, want one that cites the tag in %s", hits, cause)
 	}

@@ -4,12 +4,13 @@ import "aksdrift/model"
 
 // acknowledged finds the acknowledgements of findings by their series, and those of entries by their ID.
 type acknowledged struct {
+	all     []model.Acknowledgement
 	series  map[string][]model.Acknowledgement
 	entries map[string]model.Acknowledgement
 }
 
 func indexAcknowledgements(all []model.Acknowledgement) acknowledged {
-	signed := acknowledged{map[string][]model.Acknowledgement{}, map[string]model.Acknowledgement{}}
+	signed := acknowledged{all, map[string][]model.Acknowledgement{}, map[string]model.Acknowledgement{}}
 	for _, a := range all {
 		if a.Series == "" {
 			signed.entries[a.ID] = a

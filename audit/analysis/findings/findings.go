@@ -64,6 +64,12 @@ func (set *RuleSet) Find(input Input) Result {
 		set.rule(hits[i].Rule).resolve(f, &hits[i])
 	}
 	found := set.fold(f.Cluster, hits, input.Acknowledgements)
+	signed := indexAcknowledgements(input.Acknowledgements)
+	for i, finding := range found {
+		if set.rule(finding.Rule).EndsWhenQuiet {
+			found[i].Hits = summarise(finding.Hits, f.Newest(), signed)
+		}
+	}
 	return Result{Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
 }
 

@@ -148,11 +148,13 @@ func (r *rule) finding(cluster string, hits []model.Hit, signed acknowledged) mo
 		Next: strings.TrimSpace(lead.Next), Command: lead.Command,
 	}
 	for _, h := range hits {
+		if h.Role == model.Summarised {
+			h.Role = model.Current // Its summary no longer holds.
+		}
 		h.Leads = slices.Equal(h.Message, lead.Message)
 		finding.Hits = append(finding.Hits, h)
 		finding.Count += max(h.Count, 1)
 	}
-	slices.SortStableFunc(finding.Hits, func(a, b model.Hit) int { return cmp.Compare(a.Time, b.Time) })
 	citations := ends(eachEntryOnce(finding.Citations()), mostEntriesCited)
 	finding.FirstSeen, finding.LastSeen = citations[0].Time, lists.Last(citations).Time
 	finding.Entries = lists.Map(citations, func(c model.Citation) string { return c.Entry })

@@ -19,8 +19,10 @@ CREATE TABLE hits (
     -- The times of its first and last citation.
     first_time  BIGINT NOT NULL,
     last_time   BIGINT NOT NULL,
+    -- The numbers are those of model.HitRole.
+    role        BIGINT NOT NULL,
     data        BYTEA NOT NULL,
-    PRIMARY KEY (analysis_id, digest)
+    PRIMARY KEY (analysis_id, role, digest)
 );
 CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_time);
 ALTER TABLE findings ADD COLUMN cites_changes BIGINT NOT NULL DEFAULT 0;

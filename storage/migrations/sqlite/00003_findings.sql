@@ -19,8 +19,10 @@ CREATE TABLE hits (
     -- The times of its first and last citation.
     first_time  INTEGER NOT NULL,
     last_time   INTEGER NOT NULL,
+    -- The numbers are those of model.HitRole.
+    role        INTEGER NOT NULL,
     data        BLOB NOT NULL,
-    PRIMARY KEY (analysis_id, digest)
+    PRIMARY KEY (analysis_id, role, digest)
 );
 CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_time);
 ALTER TABLE findings ADD COLUMN cites_changes INTEGER NOT NULL DEFAULT 0;
