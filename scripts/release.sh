@@ -57,7 +57,7 @@ for target; do
   name=aksdrift_${version}_${os}_$arch
   echo "building $name" >&2
   build "$os" "$arch" "$work/$name"
-  cp -R LICENSE NOTICE README.md docs examples "$work/completions" "$work/$name"
+  cp -R LICENSE NOTICE README.md CHANGELOG.md docs examples "$work/completions" "$work/$name"
   licences "$os" "$arch" >"$work/$name/THIRD_PARTY_LICENSES"
   if [[ $os == windows ]]; then
     rm -f "$dist/$name.zip"
