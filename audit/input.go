@@ -38,11 +38,7 @@ func loadAnalysis(
 	if input.Acknowledgements, err = store.Acknowledgements(ctx); err != nil || from == model.Beginning {
 		return input, err
 	}
-	if input.Hits, err = loadHits(ctx, store, a.Key, input); err != nil {
-		return input, err
-	}
-	earlier := model.Interval{From: from.Add(-findings.RepeatWindow), To: input.Complete - 1}
-	input.Repeats, err = store.Repeats(ctx, storage.Selection{Period: earlier, Histories: model.KeysOf(histories)})
+	input.Hits, err = loadHits(ctx, store, a.Key, input)
 	return input, err
 }
 

@@ -13,15 +13,5 @@ type Marks struct {
 	// Notable tells that a report lists the entry, where it only counts the others.
 	Notable bool `json:"-"`
 	// Keep asks that later analyses be given the entry, however old it is.
-	Keep bool     `json:"-"`
-	Loop LoopPart `json:"-"`
+	Keep bool `json:"-"`
 }
-
-// LoopPart is an entry's part in a run of writes to no known effect. Its numbers are stored, and 0 is no part.
-type LoopPart int
-
-// The parts in a run.
-const (
-	ContinuesRun LoopPart = iota + 1
-	EndsRun
-)

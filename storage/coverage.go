@@ -57,10 +57,10 @@ func (q *session) markCovered(c model.Coverage) {
 	}
 }
 
-func (q *session) coverage(where string, args ...any) []model.Coverage {
+func (q *session) coverage(where string) []model.Coverage {
 	var all []model.Coverage
 	var c model.Coverage
-	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", args,
+	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", nil,
 		list(&c.Resource, &c.Scope, &c.Feed, &c.Filter, &c.Types, &c.From, &c.To), func() { all = append(all, c) })
 	return all
 }
@@ -73,11 +73,10 @@ func (s *Store) Coverage(ctx context.Context) (all []model.Coverage, err error) 
 
 // RecordCoverage returns the coverage of change records that may bear on some histories.
 func (s *Store) RecordCoverage(ctx context.Context, histories []string) (all []model.Coverage, err error) {
-	where := &condition{}
-	where.and("resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (%s))", where.histories(histories))
+	where := "WHERE resource IN (SELECT '' UNION SELECT key FROM histories WHERE id IN (" + historyIDs(histories) + "))"
 	err = s.read(ctx, func(q *session) {
 		all = nil
-		for _, c := range q.coverage("WHERE "+where.String(), where.args...) {
+		for _, c := range q.coverage(where) {
 			if c.Feed == model.FeedFileChanges && c.Resource == "" {
 				all = append(all, q.format1FileCoverage(c, histories)...)
 			} else if c.Feed.GivesRecords() {

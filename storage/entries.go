@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,21 +18,11 @@ func (s *Store) Entries(ctx context.Context, sel Selection) (entries []model.Ent
 	return entries, err
 }
 
-// Repeats returns the no-ops of a selection, and its entries with a part in a loop, but for those marked Keep. They come
-// without their changes and causes.
-func (s *Store) Repeats(ctx context.Context, sel Selection) (entries []model.Entry, err error) {
-	where := sel.where()
-	where.and("e.keep = 0 AND (e.loop_part <> 0 OR e.verdict = 'no-op')")
-	err = s.read(ctx, func(q *session) { entries = q.entriesWithoutChanges(where) })
-	return entries, err
-}
-
 // LastEntryTime returns that of some histories, or Beginning where they have no entry.
 func (s *Store) LastEntryTime(ctx context.Context, histories []string) (last model.Time, err error) {
-	c := &condition{}
-	query := fmt.Sprintf(`SELECT coalesce(max((SELECT max(time) FROM entries WHERE history_id = h.id)), %s)
-		FROM histories h WHERE h.id IN (%s)`, c.time(model.Beginning), c.histories(histories))
-	err = s.read(ctx, func(q *session) { q.one(query, c.args, &last) })
+	query := fmt.Sprintf(`SELECT coalesce(max((SELECT max(time) FROM entries WHERE history_id = h.id)), %d)
+		FROM histories h WHERE h.id IN (%s)`, model.Beginning, historyIDs(histories))
+	err = s.read(ctx, func(q *session) { q.one(query, nil, &last) })
 	return last, err
 }
 
@@ -47,21 +36,6 @@ func (s *Store) Span(ctx context.Context) (span model.Interval, found bool, err 
 }
 
 func (q *session) entries(where *condition) []model.Entry {
-	entries := q.entriesWithoutChanges(where)
-	if len(entries) == 0 {
-		return nil
-	}
-	byID := make(map[string]*model.Entry, len(entries))
-	for i := range entries {
-		byID[entries[i].ID] = &entries[i]
-	}
-	q.addChanges(byID, where)
-	q.addCauses(byID, where)
-	return entries
-}
-
-// entriesWithoutChanges leaves out their causes too.
-func (q *session) entriesWithoutChanges(where *condition) []model.Entry {
 	type references struct{ history, resource, operation, actor, suppressed, unknown int64 }
 	var entries []model.Entry
 	var all []references
@@ -73,7 +47,7 @@ func (q *session) entriesWithoutChanges(where *condition) []model.Entry {
 	var lastState []byte
 	into := list(&r.history, &time, &e.ID, &end, &r.resource, &r.operation, &r.actor, &r.suppressed, &r.unknown, &kind, &verdict,
 		&e.Reason, &e.APIVersion, &e.Correlation, &e.Error, &e.Message, &candidates, &e.CallerAddress, &e.Detail, &lastState,
-		&m.coveredReason, &m.routine, &m.causedBy, &m.inferred, &m.notable, &m.keep, &m.loop)
+		&m.coveredReason, &m.routine, &m.causedBy, &m.inferred, &m.notable, &m.keep)
 	q.each("SELECT "+entryColumns+", "+markColumns+" FROM entries e WHERE "+where.String(), where.args, into, func() {
 		e.Time, e.End = model.Time(time), model.Time(end)
 		e.Kind, e.Verdict = model.Kind(kind), model.Verdict(verdict)
@@ -91,35 +65,27 @@ func (q *session) entriesWithoutChanges(where *condition) []model.Entry {
 	q.loadTexts()
 	reasons, actors := decoded[[]diffing.Reason](q), q.actors()
 	keys := q.historyKeys(lists.Map(all, func(r references) int64 { return r.history }))
+	byID := make(map[string]*model.Entry, len(entries))
 	for i, r := range all {
 		e := &entries[i]
 		e.History, e.Resource, e.Operation = keys[r.history], q.texts[r.resource], q.texts[r.operation]
 		e.Actor = actors[r.actor]
 		e.Suppressed, e.Unknown = slices.Clip(reasons(r.suppressed)), slices.Clip(reasons(r.unknown))
 		e.Changes = []model.Change{}
+		byID[e.ID] = e
 	}
-	return inTimeOrder(entries)
-}
-
-// inTimeOrder sorts pointers, since entries are large.
-func inTimeOrder(entries []model.Entry) []model.Entry {
-	order := make([]*model.Entry, len(entries))
-	for i := range entries {
-		order[i] = &entries[i]
-	}
-	slices.SortFunc(order, func(a, b *model.Entry) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), strings.Compare(a.ID, b.ID))
-	})
-	return lists.Map(order, func(e *model.Entry) model.Entry { return *e })
+	q.addChanges(byID, where)
+	q.addCauses(byID, where)
+	slices.SortFunc(entries, model.CompareEntries)
+	return entries
 }
 
 func (q *session) historyKeys(ids []int64) map[int64]string {
 	keys := map[int64]string{}
 	var id int64
 	var key string
-	where := &condition{}
-	where.and("id IN (%s)", where.numbers(lists.Distinct(slices.Compact(ids))))
-	q.each("SELECT id, key FROM histories WHERE "+where.String(), where.args, list(&id, &key), func() { keys[id] = key })
+	q.each("SELECT id, key FROM histories WHERE id IN ("+numbers(lists.Distinct(slices.Compact(ids)))+")", nil,
+		list(&id, &key), func() { keys[id] = key })
 	return keys
 }
 

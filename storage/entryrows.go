@@ -18,8 +18,7 @@ const entryColumns = "history_id, time, id, end_time, resource_id, operation_id,
 func (q *session) deleteEntries(history int64, entries []model.Entry) {
 	for some := range slices.Chunk(entries, idsPerQuery) {
 		where := &condition{}
-		where.and("history_id = %s AND time BETWEEN %s AND %s",
-			where.number(history), where.time(some[0].Time), where.time(lists.Last(some).Time))
+		where.and("history_id = %d AND time BETWEEN %d AND %d", history, some[0].Time, lists.Last(some).Time)
 		ids := where.texts(idsOf(some))
 		for table, column := range map[string]string{"entries": "id", "changes": "entry_id", "causes": "entry_id"} {
 			q.exec("DELETE FROM "+table+" WHERE "+where.String()+" AND "+column+" IN ("+ids+")", where.args...)

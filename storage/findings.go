@@ -19,7 +19,7 @@ func (s *Store) Findings(ctx context.Context, analyses []string, period model.In
 		wantedHits += " OR f.cites_changes = 1"
 	}
 	where := &condition{}
-	where.and("f.analysis_id IN (%s)", where.histories(analyses))
+	where.and("f.analysis_id IN (%s)", historyIDs(analyses))
 	where.and("standing = 1 OR first_seen <= %[2]d AND (last_seen >= %[1]d OR resolved_at >= %[1]d)", period.From, period.To)
 	return s.findings(ctx, where, wantedHits)
 }
@@ -61,12 +61,11 @@ func (s *Store) findings(ctx context.Context, where *condition, wantedHits strin
 
 // Hits returns those of all findings of some analyses: the current ones, and either the summaries or the summarised.
 func (s *Store) Hits(ctx context.Context, analyses []string, old model.HitRole) (hits []model.Hit, err error) {
-	where := &condition{}
-	where.and("analysis_id IN (%s) AND role IN (%d, %d)", where.histories(analyses), model.Current, old)
+	where := fmt.Sprintf("analysis_id IN (%s) AND role IN (%d, %d)", historyIDs(analyses), model.Current, old)
 	err = s.read(ctx, func(q *session) {
 		hits = nil
 		var data []byte
-		q.each("SELECT data FROM hits WHERE "+where.String()+" ORDER BY digest", where.args, list(&data), func() {
+		q.each("SELECT data FROM hits WHERE "+where+" ORDER BY digest", nil, list(&data), func() {
 			hits = append(hits, q.unpackHit(data))
 		})
 	})
@@ -99,11 +98,10 @@ func (q *session) replaceFindings(analysisID int64, result Analysed) {
 // replaceRows replaces some of an analysis's rows in a table, and leaves alone the ones that are as stored.
 // It packs the values that are bytes.
 func (q *session) replaceRows(analysisID int64, name, which, columns string, rows [][]any) {
-	where := &condition{}
-	where.and("analysis_id = %s AND %s", where.number(analysisID), which)
+	where := fmt.Sprintf(" WHERE analysis_id = %d AND %s", analysisID, which)
 	wanted := map[int64]bool{}
 	var digest int64
-	q.each("SELECT digest FROM "+name+" WHERE "+where.String(), where.args, list(&digest), func() { wanted[digest] = false })
+	q.each("SELECT digest FROM "+name+where, nil, list(&digest), func() { wanted[digest] = false })
 	added := newTable(name, "analysis_id, digest, "+columns)
 	for _, row := range rows {
 		digest := digestOf(row)
@@ -118,8 +116,7 @@ func (q *session) replaceRows(analysisID int64, name, which, columns string, row
 		wanted[digest] = true
 	}
 	if stale := lists.Filter(lists.SortedKeys(wanted), func(digest int64) bool { return !wanted[digest] }); len(stale) > 0 {
-		where.and("digest IN (%s)", where.numbers(stale))
-		q.exec("DELETE FROM "+name+" WHERE "+where.String(), where.args...)
+		q.exec("DELETE FROM " + name + where + " AND digest IN (" + numbers(stale) + ")")
 	}
 	q.insert(added)
 }

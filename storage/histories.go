@@ -46,10 +46,8 @@ func (q *session) states(keys []string) map[string]*diffing.State {
 	states := map[string]*diffing.State{}
 	var key, name string
 	var data []byte
-	where := &condition{}
-	where.and("length(s.latest) > 0 AND h.id IN (%s)", where.histories(keys))
-	query := "SELECT h.key, s.codec, s.latest FROM states s JOIN histories h ON h.id = s.history_id WHERE " + where.String()
-	q.each(query, where.args, list(&key, &name, &data), func() {
+	q.each(`SELECT h.key, s.codec, s.latest FROM states s JOIN histories h ON h.id = s.history_id
+		WHERE length(s.latest) > 0 AND h.id IN (`+historyIDs(keys)+")", nil, list(&key, &name, &data), func() {
 		states[key] = new(diffing.State)
 		q.check(states[key].UnmarshalJSON(q.unpack(name, data)))
 	})

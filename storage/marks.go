@@ -8,17 +8,17 @@ import (
 	"aksdrift/model"
 )
 
-const markColumns = "covered_reason, routine, caused_by, inferred, notable, keep, loop_part"
+const markColumns = "covered_reason, routine, caused_by, inferred, notable, keep"
 
 // markRow holds the columns of an entry that the analysis fills in.
 type markRow struct {
 	// coveredReason takes the place of the judge's no-body.
 	coveredReason, routine, causedBy string
-	inferred, notable, keep, loop    int64
+	inferred, notable, keep          int64
 }
 
 func markRowOf(e model.Entry) markRow {
-	row := markRow{"", e.RoutineKind, e.CausedBy, flag(e.Inferred), flag(e.Notable), flag(e.Keep), int64(e.Loop)}
+	row := markRow{"", e.RoutineKind, e.CausedBy, flag(e.Inferred), flag(e.Notable), flag(e.Keep)}
 	if e.Reason == model.ReasonNoChange || e.Reason == model.ReasonPending {
 		row.coveredReason = e.Reason
 	}
@@ -29,7 +29,7 @@ func (row markRow) mark(e *model.Entry) {
 	e.Reason = cmp.Or(row.coveredReason, e.Reason)
 	e.Marks = model.Marks{
 		Routine: row.routine != "", RoutineKind: row.routine, CausedBy: row.causedBy, Inferred: row.inferred == 1,
-		Causes: []model.Cause{}, Notable: row.notable == 1, Keep: row.keep == 1, Loop: model.LoopPart(row.loop),
+		Causes: []model.Cause{}, Notable: row.notable == 1, Keep: row.keep == 1,
 	}
 }
 
@@ -46,7 +46,7 @@ func newMarkRows() markRows {
 
 func (r markRows) add(q *session, history int64, stored, e model.Entry) {
 	if m := markRowOf(e); m != markRowOf(stored) {
-		r.entries.add(history, int64(e.Time), e.ID, m.coveredReason, m.routine, m.causedBy, m.inferred, m.notable, m.keep, m.loop)
+		r.entries.add(history, int64(e.Time), e.ID, m.coveredReason, m.routine, m.causedBy, m.inferred, m.notable, m.keep)
 	}
 	for i, c := range e.Changes {
 		// The changes of a routine entry need no mark of their own.

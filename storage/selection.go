@@ -54,28 +54,14 @@ func (c *condition) flagged(column string) {
 
 func (c *condition) String() string { return strings.Join(c.terms, " AND ") }
 
-// text returns the placeholder of an argument.
-func (c *condition) text(value string) string { return c.placeholder(model.ValidText(value)) }
-
-func (c *condition) number(value int64) string { return c.placeholder(value) }
-
-func (c *condition) time(t model.Time) string { return c.placeholder(int64(t)) }
-
-func (c *condition) placeholder(value any) string {
-	c.args = append(c.args, value)
+// text returns the placeholder of an argument. Numbers need none.
+func (c *condition) text(value string) string {
+	c.args = append(c.args, model.ValidText(value))
 	return "$" + strconv.Itoa(len(c.args))
 }
 
-// numbers returns the inside of an IN list. A short one has placeholders, so that its statement can be used again.
-func (c *condition) numbers(values []int64) string {
-	const mostPlaceholders = 40
-	if len(values) == 0 || len(values) > mostPlaceholders {
-		return numbers(values)
-	}
-	return strings.Join(lists.Map(values, c.number), ",")
-}
-
-func (c *condition) histories(keys []string) string { return c.numbers(lists.Map(keys, historyID)) }
+// historyIDs returns the inside of an IN list.
+func historyIDs(keys []string) string { return numbers(lists.Map(keys, historyID)) }
 
 // texts returns the inside of an IN list.
 func (c *condition) texts(values []string) string {
@@ -127,8 +113,8 @@ func (sel Selection) where() *condition {
 		c.and("e.id IN (%s)", c.texts(sel.IDs))
 		return c
 	}
-	c.and("e.time >= %s AND e.time <= %s", c.time(sel.Period.From), c.time(sel.Period.To))
-	c.and("e.history_id IN (%s)", sel.historyIDs(c))
+	c.and("e.time >= %d AND e.time <= %d", sel.Period.From, sel.Period.To)
+	c.and("e.history_id IN (%s)", sel.historyIDs())
 	c.byPlace = true
 	if sel.Notable {
 		c.flagged("notable")
@@ -163,9 +149,9 @@ func (sel Selection) where() *condition {
 
 // historyIDs names the histories even where all are wanted: going one by one reads each one's entries in one run,
 // whatever else the store holds.
-func (sel Selection) historyIDs(c *condition) string {
+func (sel Selection) historyIDs() string {
 	if sel.Histories == nil {
 		return "SELECT id FROM histories"
 	}
-	return c.histories(sel.Histories)
+	return historyIDs(sel.Histories)
 }

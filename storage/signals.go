@@ -35,15 +35,13 @@ func (q *session) signals(histories []int64, from model.Time) []model.Signal {
 		q.decode(data, &signal)
 		signals = append(signals, signal)
 	}
-	c := &condition{}
-	ids, start := c.numbers(histories), c.time(from)
+	ids, args := numbers(histories), list(int64(from))
 	q.each(`SELECT s.data FROM (
 		SELECT history_id, subject, MAX(time) AS time FROM signals
-		WHERE history_id IN (`+ids+`) AND subject <> '' AND time < `+start+` GROUP BY history_id, subject) latest
+		WHERE history_id IN (`+ids+`) AND subject <> '' AND time < $1 GROUP BY history_id, subject) latest
 	JOIN signals s ON s.history_id = latest.history_id AND s.time = latest.time AND s.subject = latest.subject
-	ORDER BY s.time, s.digest`, c.args, list(&data), add)
-	q.each("SELECT data FROM signals WHERE history_id IN ("+ids+") AND time >= "+start+" ORDER BY time, digest",
-		c.args, list(&data), add)
+	ORDER BY s.time, s.digest`, args, list(&data), add)
+	q.each("SELECT data FROM signals WHERE history_id IN ("+ids+") AND time >= $1 ORDER BY time, digest", args, list(&data), add)
 	return signals
 }
 

@@ -43,10 +43,8 @@ func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(m
 	}
 	var rows []row
 	var r row
-	where := &condition{}
-	where.and("history_id IN (%s) AND day >= %s AND day < %s", sel.historyIDs(where), where.time(from.Midnight()), where.time(until))
-	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE "+where.String(), where.args,
-		list(&r.history, &r.class, &r.day, &r.hours), func() {
+	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE history_id IN ("+sel.historyIDs()+") AND day >= $1 AND day < $2",
+		list(int64(from.Midnight()), int64(until)), list(&r.history, &r.class, &r.day, &r.hours), func() {
 			q.want(r.class)
 			rows = append(rows, r)
 		})
@@ -80,20 +78,14 @@ func (t tallies) add(e model.Entry) {
 }
 
 func (q *session) replaceTallies(histories []string, from model.Time, counted tallies) {
-	where := &condition{}
-	where.and("history_id IN (%s) AND day >= %s", where.histories(histories), where.time(from))
-	q.exec("DELETE FROM tallies WHERE "+where.String(), where.args...)
+	q.exec("DELETE FROM tallies WHERE history_id IN ("+historyIDs(histories)+") AND day >= $1", int64(from))
 	rows, texts := newTable("tallies", "history_id, day, class_id, hours"), q.interner()
-	classIDs := map[model.Class]int64{}
 	for key, counts := range counted {
-		if _, known := classIDs[key.class]; !known {
-			classIDs[key.class] = texts.text(string(q.encode(key.class)))
-		}
 		var hours []byte
 		for _, count := range counts {
 			hours = binary.AppendUvarint(hours, count)
 		}
-		rows.add(historyID(key.history), int64(key.day), classIDs[key.class], hours)
+		rows.add(historyID(key.history), int64(key.day), texts.text(string(q.encode(key.class))), hours)
 	}
 	q.insert(texts.rows, rows)
 }

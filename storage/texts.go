@@ -69,9 +69,7 @@ func (q *session) loadTexts() {
 	var id int64
 	var text string
 	for ids := range slices.Chunk(missing, 5000) {
-		where := &condition{}
-		where.and("id IN (%s)", where.numbers(ids))
-		q.each("SELECT id, text FROM texts WHERE "+where.String(), where.args, list(&id, &text), func() { q.texts[id] = text })
+		q.each("SELECT id, text FROM texts WHERE id IN ("+numbers(ids)+")", nil, list(&id, &text), func() { q.texts[id] = text })
 	}
 }
 

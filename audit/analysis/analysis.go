@@ -12,9 +12,9 @@ import (
 	"aksdrift/model"
 )
 
-// LookBack is how long before the first entry to be analysed the timeline must be complete. Rules look back a day, and
-// node-churn six hours more. The two on loops, which look further, have Input.Repeats.
-const LookBack = 32 * time.Hour
+// LookBack is how long before the first entry to be analysed the timeline must be complete. The rules on loops count the
+// writes of a window, and to judge one of those, as any other entry, takes a day and six hours before it, and some slack.
+const LookBack = findings.RepeatWindow + 32*time.Hour
 
 // Reach returns the time of the first entry whose marks or hits an entry can alter, as it comes or goes. A write to no
 // known effect tells nothing about those before it.
@@ -36,8 +36,6 @@ type Input struct {
 	// Hits are the last analysis's, or none where From is before every entry. They have either the summaries, if those
 	// hold, or the summarised.
 	Hits []model.Hit
-	// Repeats are as in findings.Input.
-	Repeats []model.Entry
 }
 
 // Result replaces the marks from Input.From on, and all findings.
@@ -62,7 +60,7 @@ func Run(input Input) Result {
 	found := causes.Find(h)
 	raised := findings.Find(findings.Input{
 		Timeline: h, Marks: marks, Causes: found.Causes, From: input.From, Hits: input.Hits,
-		Acknowledgements: input.Acknowledgements, Repeats: input.Repeats,
+		Acknowledgements: input.Acknowledgements,
 	})
 	result := Result{Findings: raised.Findings, OfCluster: findings.OfCluster(h), UndecidedFrom: raised.UndecidedFrom}
 	keep := worthKeeping(h, marks, raised.FixTimes)
@@ -71,7 +69,7 @@ func Run(input Input) Result {
 		kind, parent := marks.OfEntry(e), found.Parents[e.ID]
 		e.Marks = model.Marks{
 			Routine: kind != "", RoutineKind: string(kind), CausedBy: parent.Entry, Inferred: parent.Inferred,
-			Causes: found.Causes[e.ID], Notable: kind == "" && isNotable(*e.Entry), Keep: keep[e.Order], Loop: raised.LoopParts[e.ID],
+			Causes: found.Causes[e.ID], Notable: kind == "" && isNotable(*e.Entry), Keep: keep[e.Order],
 		}
 		for _, edit := range e.Edits {
 			edit.Routine, edit.Service = e.Routine || marks.Of(edit) != "", h.ServiceOf(edit).Name

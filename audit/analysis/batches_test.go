@@ -28,7 +28,7 @@ func inBatches(s *scene, ends []int) Result {
 				input.Hits = hitsOf(total, model.Summarised)
 			}
 		}
-		input.Judged, input.Repeats = whatIsLoaded(input, byID(total))
+		input.Judged = whatIsLoaded(input, byID(total))
 		result := Run(input)
 		keepSummarised(input, total, result)
 		earlier := lists.Filter(total.Entries, func(e model.Entry) bool { return e.Time < input.From })
@@ -70,20 +70,16 @@ func byID(result Result) map[string]model.Entry {
 }
 
 // whatIsLoaded chooses among all of an input's entries as package audit does, and gives them their stored marks.
-func whatIsLoaded(input Input, stored map[string]model.Entry) (entries, repeats []model.Entry) {
+func whatIsLoaded(input Input, stored map[string]model.Entry) (entries []model.Entry) {
 	for _, e := range input.Judged {
 		if marked, known := stored[e.ID]; known {
 			e = marked
 		}
-		switch {
-		case e.Time >= input.Complete || e.Keep:
+		if e.Time >= input.Complete || e.Keep {
 			entries = append(entries, e)
-		case input.From.Sub(e.Time) <= findings.RepeatWindow && (e.Loop != 0 || e.Verdict == model.NoOp):
-			e.Changes = nil
-			repeats = append(repeats, e)
 		}
 	}
-	return entries, repeats
+	return entries
 }
 
 // episodes are what a random history is made of: churn, and the story of every rule that leaves the cluster standing.
@@ -162,7 +158,7 @@ func TestEntryByEntryGivesWhatOneAnalysisGives(t *testing.T) {
 // withoutKeep drops what only steers later analyses. A batch may keep a failure that was the last one at the time.
 func withoutKeep(result Result) Result {
 	for i := range result.Entries {
-		result.Entries[i].Keep, result.Entries[i].Loop = false, 0
+		result.Entries[i].Keep = false
 	}
 	for _, f := range result.Findings {
 		slices.SortStableFunc(f.Hits, func(a, b model.Hit) int { return int(a.Start-b.Start)*3 + int(a.Role-b.Role) })

@@ -15,11 +15,10 @@ import (
 // facts is the input of one run of the rules, with what they have worked out from it so far.
 type facts struct {
 	*timeline.Timeline
-	marks   routine.Marks
-	causes  map[string][]model.Cause
-	from    model.Time
-	stored  []model.Hit
-	repeats []model.Entry
+	marks  routine.Marks
+	causes map[string][]model.Cause
+	from   model.Time
+	stored []model.Hit
 
 	scope scope
 	// editsByValue holds the edits of a path by the value that they gave it.
@@ -28,12 +27,9 @@ type facts struct {
 	successes map[string][]*entry
 	// deleted holds what deletionsByType returns.
 	deleted map[string][]*entry
-	// loopEntries holds what repeatsByRoot returns.
-	loopEntries [][]*entry
 
 	// These go into the Result.
 	fixTimes      map[model.Time]bool
-	loopParts     map[string]model.LoopPart
 	undecidedFrom model.Time
 }
 
@@ -41,7 +37,6 @@ func newFacts(input Input) *facts {
 	return &facts{
 		Timeline: input.Timeline, marks: input.Marks, causes: input.Causes, from: input.From, stored: input.Hits,
 		scope: scopeOf(input.Timeline), editsByValue: map[string]map[string][]edit{}, fixTimes: map[model.Time]bool{},
-		repeats: input.Repeats, loopParts: map[string]model.LoopPart{},
 	}
 }
 

@@ -30,9 +30,6 @@ type Input struct {
 	From             model.Time
 	Hits             []model.Hit
 	Acknowledgements []model.Acknowledgement
-	// Repeats are the no-ops, and the entries with a part in a loop, of the RepeatWindow before From that the timeline lacks.
-	// They need no changes, and spare reading all the churn of that time.
-	Repeats []model.Entry
 }
 
 // Result holds all findings, old and new.
@@ -41,8 +38,6 @@ type Result struct {
 	// FixTimes are those of the entries that fixed something, which later runs need even if they are churn. Say a person
 	// scales a scale set from 2 to 3, and the autoscaler takes it back: without that entry, the finding would open again.
 	FixTimes map[model.Time]bool
-	// LoopParts are keyed by entry ID, and are there from From on.
-	LoopParts map[string]model.LoopPart
 	// UndecidedFrom is the time of the first entry whose hit is held back until any later entry comes, or 0.
 	UndecidedFrom model.Time
 }
@@ -70,7 +65,7 @@ func (set *RuleSet) Find(input Input) Result {
 			found[i].Hits = summarise(finding.Hits, f.Newest(), signed)
 		}
 	}
-	return Result{Findings: found, FixTimes: f.fixTimes, LoopParts: f.loopParts, UndecidedFrom: f.undecidedFrom}
+	return Result{Findings: found, FixTimes: f.fixTimes, UndecidedFrom: f.undecidedFrom}
 }
 
 // run returns the hits of a rule that are made anew.

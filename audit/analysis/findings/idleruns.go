@@ -13,16 +13,18 @@ import (
 	"aksdrift/model"
 )
 
+// loopPart is an entry's part in a run of writes to no known effect.
+type loopPart int
+
+const (
+	noPart loopPart = iota
+	continuesRun
+	endsRun
+)
+
 // repeatsByRoot returns the entries that may count together with those being analysed.
 func (f *facts) repeatsByRoot() [][]*entry {
-	if f.loopEntries == nil {
-		entries := slices.Concat(timeline.Wrap(f.repeats), timeline.Since(f.Entries, f.from.Add(-RepeatWindow)))
-		if len(f.repeats) > 0 {
-			slices.SortFunc(entries, func(a, b *entry) int { return model.CompareEntries(*a.Entry, *b.Entry) })
-		}
-		f.loopEntries = lists.GroupBy(entries, func(e *entry) string { return e.Root })
-	}
-	return f.loopEntries
+	return lists.GroupBy(timeline.Since(f.Entries, f.from.Add(-RepeatWindow)), func(e *entry) string { return e.Root })
 }
 
 // idleRuns splits a resource's entries into runs of writes by one actor, on it or on one child, to no known effect.
@@ -43,19 +45,14 @@ func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
 		part := f.loopPartOf(e, lastWrite[key], nodeEntries)
 		lastWrite[key] = e.Time
 		switch part {
-		case model.ContinuesRun:
+		case continuesRun:
 			if _, running := open[key]; !running {
 				open[key] = len(runs)
 				runs = append(runs, nil)
 			}
 			runs[open[key]] = append(runs[open[key]], e)
-			f.loopParts[e.ID] = part
-		case model.EndsRun:
-			running := len(open)
+		case endsRun:
 			maps.DeleteFunc(open, func(other writer, _ int) bool { return other == key || f.givesWork(e, other.child) })
-			if len(open) < running {
-				f.loopParts[e.ID] = part
-			}
 		}
 	}
 	return runs
@@ -63,18 +60,16 @@ func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
 
 // loopPartOf returns endsRun for any entry that would end its writer's run, be there one or not. That writer's last write
 // was at previous.
-func (f *facts) loopPartOf(e *entry, previous model.Time, nodeEntries []*entry) model.LoopPart {
+func (f *facts) loopPartOf(e *entry, previous model.Time, nodeEntries []*entry) loopPart {
 	switch {
-	case e.Time < f.from:
-		return e.Loop
 	case f.followsNodes(e, previous, nodeEntries):
-		return 0
+		return noPart
 	case e.Actor.ID != "" && f.idle(e):
-		return model.ContinuesRun
+		return continuesRun
 	case e.Verdict == model.Unknown && e.Kind != model.KindAction:
-		return 0
+		return noPart
 	}
-	return model.EndsRun
+	return endsRun
 }
 
 // movesNodes reports whether an entry shows nodes coming or going.

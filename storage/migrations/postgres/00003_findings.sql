@@ -11,6 +11,7 @@ ALTER TABLE histories DROP COLUMN last_read_time;
 UPDATE histories SET checkpoint_time = 0;
 
 -- Every cluster is analysed again from its start. Until then the views keep the answers that they gave.
+ALTER TABLE entries DROP COLUMN loop_part;
 DROP TABLE hits;
 CREATE TABLE hits (
     analysis_id BIGINT NOT NULL,
