@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aksdrift/diffing"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -38,10 +39,7 @@ func writeCSV(w io.Writer, r Report) error {
 				cellValue(c.Before), cellValue(c.After), strconv.FormatBool(c.Routine), c.Service, e.ID,
 				strings.Join(e.Candidates, " "), e.Operation, string(review), reason,
 			}
-			for i := range row {
-				row[i] = inert(row[i])
-			}
-			rows = append(rows, row)
+			rows = append(rows, lists.Map(row, inert))
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"aksdrift/internal/lists"
 )
 
 // The fields of a document are exported for the HTML templates alone.
@@ -98,11 +100,7 @@ func newTable(headings ...string) *table {
 }
 
 func (t *table) add(cells ...span) {
-	row := make([]line, len(cells))
-	for i, cell := range cells {
-		row[i] = line{cell}
-	}
-	t.Rows = append(t.Rows, row)
+	t.Rows = append(t.Rows, lists.Map(cells, func(cell span) line { return line{cell} }))
 }
 
 func (d *document) add(b block)          { d.Blocks = append(d.Blocks, b) }

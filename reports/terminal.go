@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"aksdrift/internal/lists"
 )
 
 // terminal draws a document as wrapped text. A word is never broken, so that paths and IDs can be searched for.
@@ -121,10 +123,7 @@ func width(l line) int { return uniseg.StringWidth(Printable(l.String())) }
 
 // table gives each column its full width, and wraps only the last.
 func (t *terminal) table(tb *table) {
-	head := make([]line, len(tb.Head))
-	for i, name := range tb.Head {
-		head[i] = line{toned(dim, name)}
-	}
+	head := lists.Map(tb.Head, func(name string) line { return line{toned(dim, name)} })
 	rows := tb.Rows
 	if strings.Join(tb.Head, "") != "" {
 		rows = append([][]line{head}, rows...)

@@ -3,10 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"aksdrift/internal/lists"
 )
 
 // typeNode is one element of a types.json file.
@@ -119,8 +120,7 @@ const (
 )
 
 func (c *catalog) format() (string, error) {
-	slices.Sort(c.versions)
-	c.versions = slices.Compact(c.versions)
+	c.versions = lists.Distinct(c.versions)
 	if len(c.versions) == 0 {
 		return "", errors.New("the checkout has no schema for it")
 	}
@@ -129,7 +129,7 @@ func (c *catalog) format() (string, error) {
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "%sversions\t%s\n", header, strings.Join(c.versions, "\t"))
-	for _, key := range slices.Sorted(maps.Keys(c.properties)) {
+	for _, key := range lists.SortedKeys(c.properties) {
 		p := c.properties[key]
 		var spans []string
 		for first := 0; first < len(c.versions); first++ {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"aksdrift/internal/lists"
 )
 
 // asoMappings is mappings/aso.yaml, which explains its parts.
@@ -154,11 +156,7 @@ func (s asoSpec) value(name string, value any) any {
 	case object:
 		return s.object(name, value)
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = s.value(name+"[]", item)
-		}
-		return items
+		return lists.Map(value, func(item any) any { return s.value(name+"[]", item) })
 	}
 	return withoutVariables(value)
 }
@@ -178,11 +176,7 @@ func referenceName(member string) (string, bool) {
 // reference returns the ID that a reference means, or the IDs of a list of them.
 func (s asoSpec) reference(value any) any {
 	if list, ok := value.([]any); ok {
-		ids := make([]any, len(list))
-		for i, item := range list {
-			ids[i] = s.reference(item)
-		}
-		return ids
+		return lists.Map(list, s.reference)
 	}
 	reference := asObject(value)
 	if id := reference.text("armId"); id != "" {
@@ -196,9 +190,5 @@ func (s asoSpec) reference(value any) any {
 }
 
 func (s asoSpec) identities(list []object) identities {
-	ids := make(identities, len(list))
-	for i, identity := range list {
-		ids[i] = s.reference(identity["reference"])
-	}
-	return ids
+	return lists.Map(list, func(identity object) any { return s.reference(identity["reference"]) })
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"aksdrift/internal/lists"
 )
 
 // The kinds of Crossplane's provider for Azure. It is generated from Terraform's, and so is read by that mapping.
@@ -113,11 +115,7 @@ func blocksAsTerraform(r rule, value any) any {
 	case object:
 		return []any{asTerraform(r, value)}
 	case []any:
-		blocks := make([]any, len(value))
-		for i, block := range value {
-			blocks[i] = asTerraform(r, asObject(block))
-		}
-		return blocks
+		return lists.Map(value, func(block any) any { return asTerraform(r, asObject(block)) })
 	}
 	return value
 }

@@ -7,6 +7,7 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 )
 
 // Why a declared field was not checked, beyond the reasons that diffing gives.
@@ -105,11 +106,7 @@ func uncheckedWhere(value any, pattern *regexp.Regexp, reason string) any {
 			return unchecked{reason: reason}
 		}
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = uncheckedWhere(item, pattern, reason)
-		}
-		return items
+		return lists.Map(value, func(item any) any { return uncheckedWhere(item, pattern, reason) })
 	case object:
 		members := object{}
 		for name, member := range value {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aksdrift/internal/lists"
 )
 
 // maxEvaluatedBytes bounds, roughly in bytes, all that the expressions of one template may produce.
@@ -49,11 +51,7 @@ func (s *scope) evaluate(value any) any {
 	case string:
 		return s.evaluateText(value)
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = s.evaluate(item)
-		}
-		return items
+		return lists.Map(value, s.evaluate)
 	case object:
 		return s.evaluateMembers(value)
 	}
@@ -100,11 +98,7 @@ func (s *scope) call(e expression) any {
 	if s.budget.depth > maxDepth || s.budget.spent > maxEvaluatedBytes {
 		return unchecked{reason: reasonTooLarge}
 	}
-	arguments := make([]any, len(e.arguments))
-	for i, argument := range e.arguments {
-		arguments[i] = s.call(argument)
-	}
-	result := s.apply(e.function, arguments)
+	result := s.apply(e.function, lists.Map(e.arguments, s.call))
 	if !s.budget.charge(result, 0) {
 		return unchecked{reason: reasonTooLarge}
 	}

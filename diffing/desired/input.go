@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"aksdrift/internal/lists"
 )
 
 const (
@@ -110,7 +112,7 @@ func (in *input) source(file, tool string) string {
 }
 
 func (in *input) notePassedOver() {
-	unused := slices.DeleteFunc(slices.Clone(in.files), func(file string) bool { return in.used[file] })
+	unused := lists.Filter(in.files, func(file string) bool { return !in.used[file] })
 	const shown = 5
 	if len(unused) > shown {
 		unused = append(unused[:shown:shown], fmt.Sprintf("and %d more", len(unused)-shown))

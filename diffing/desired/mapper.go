@@ -1,6 +1,7 @@
 package desired
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,10 +110,7 @@ func (m *mapper) each(r rule, name string, blocks []any) []any {
 	out := slices.Clone(blocks)
 	for i, block := range blocks {
 		if block, ok := block.(object); ok {
-			key := block.text("name")
-			if key == "" {
-				key = strconv.Itoa(i)
-			}
+			key := cmp.Or(block.text("name"), strconv.Itoa(i))
 			out[i] = m.apply(r, string(diffing.Path(name).Item(key)), block)
 		}
 	}

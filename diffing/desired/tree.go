@@ -1,10 +1,12 @@
 package desired
 
 import (
+	"cmp"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
+
+	"aksdrift/internal/lists"
 )
 
 // object is a JSON object as read from a file. Its values are nil, bool, string, number, []any and object, and
@@ -39,15 +41,12 @@ func (o object) spelling(name string) string {
 			found = own
 		}
 	}
-	if found == "" {
-		return name
-	}
-	return found
+	return cmp.Or(found, name)
 }
 
 func (o object) text(path string) string { return asText(o.get(path)) }
 func (o object) at(path string) object   { return asObject(o.get(path)) }
-func (o object) names() []string         { return slices.Sorted(maps.Keys(o)) }
+func (o object) names() []string         { return lists.SortedKeys(o) }
 
 func (o object) list(path string) []any {
 	return asList(o.get(path))

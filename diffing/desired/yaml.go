@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"aksdrift/internal/lists"
 )
 
 // maxAliasBytes is how many bytes' worth of values aliases may add to a file.
@@ -77,11 +79,7 @@ func (c *yamlConverter) convert(n *yaml.Node, depth int) any {
 	case n.Kind == yaml.MappingNode:
 		return c.mapping(n, depth)
 	case n.Kind == yaml.SequenceNode:
-		items := make([]any, len(n.Content))
-		for i, item := range n.Content {
-			items[i] = c.convert(item, depth+1)
-		}
-		return items
+		return lists.Map(n.Content, func(item *yaml.Node) any { return c.convert(item, depth+1) })
 	default:
 		return yamlScalar(n)
 	}

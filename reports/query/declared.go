@@ -89,12 +89,8 @@ func (q *reading) addDeclared(ctx context.Context, drift *reports.Drift, d desir
 	aside := func(reason diffing.Reason) reports.Aside {
 		return reports.Aside{Reason: reason, Resource: d.Resource, Source: d.Source}
 	}
-	for _, reason := range d.Suppressed {
-		drift.Suppressed = append(drift.Suppressed, aside(reason))
-	}
-	for _, reason := range d.Unknown {
-		drift.Unknown = append(drift.Unknown, aside(reason))
-	}
+	drift.Suppressed = append(drift.Suppressed, lists.Map(d.Suppressed, aside)...)
+	drift.Unknown = append(drift.Unknown, lists.Map(d.Unknown, aside)...)
 	if d.Resource != "" && !slices.Contains(drift.Checked, d.Resource) {
 		drift.Checked = append(drift.Checked, d.Resource)
 	}

@@ -2,6 +2,7 @@ package frame
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 )
 
@@ -161,9 +162,7 @@ func (s *jsonScanner) composite(nesting int, record Record) bool {
 
 func (s *jsonScanner) cut(record Record) bool {
 	record.Data = nil
-	if record.Err == nil {
-		record.Err = ErrCut
-	}
+	record.Err = cmp.Or(record.Err, ErrCut)
 	s.send(record)
 	return false
 }
