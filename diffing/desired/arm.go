@@ -27,7 +27,8 @@ func readARM(in *input) []declaration {
 			sets = []parameterSet{{}}
 		}
 		for _, set := range sets {
-			found := deployment{scope: newScope(doc.object, set.values, new(budget))}.resources(doc.get("resources"), "", "")
+			d := deployment{scope: newScope(doc.object, set.values, new(budget)), fromTemplate: true}
+			found := d.resources(doc.get("resources"), "", "")
 			if len(found) == 0 {
 				continue
 			}
@@ -35,9 +36,6 @@ func readARM(in *input) []declaration {
 			for _, file := range set.files {
 				in.used[file] = true
 				tool += ", with " + file
-			}
-			for i := range found {
-				found[i].fromTemplate = true
 			}
 			if slices.ContainsFunc(found, declaration.needsAzure) {
 				in.note("%s has parts that aksdrift cannot evaluate. %s.", doc.file, evaluateWithAzure)
@@ -112,6 +110,8 @@ type deployment struct {
 	in address
 	// uncertain is why it is unknown whether, or how often, its resources are deployed.
 	uncertain string
+	// fromTemplate is false for a lone resource, which nothing deploys.
+	fromTemplate bool
 }
 
 // resources reads a list of resources, or a map of them, under a parent of some type and name.
@@ -162,6 +162,7 @@ var clusterMembers = []string{"location", "tags", "sku", "kind", "identity", "ex
 func (d deployment) cluster(resource object, name string) declaration {
 	out := declaration{name: "managedClusters/" + printable(name), cluster: d.in, whole: true, body: object{}}
 	out.cluster.name = fullText(name)
+	out.fromTemplate = d.fromTemplate
 	if d.uncertain != "" {
 		out.body["properties"] = unchecked{reason: d.uncertain}
 		return out

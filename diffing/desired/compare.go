@@ -127,7 +127,7 @@ func (c *comparison) undeclaredPools(out *diffing.Result, declared []string, may
 // noteOmittedAddOns names the add-ons that run although a template does not mention them. That is no drift, since an
 // omitted field declares nothing, but it is how a deployment comes to turn one off.
 func (c *comparison) noteOmittedAddOns(d declaration, r *request) {
-	if !d.fromTemplate || !d.whole {
+	if !d.fromTemplate {
 		return
 	}
 	var omitted []string

@@ -37,7 +37,7 @@ type declaration struct {
 	cluster address
 	// whole tells that it declares the cluster, rather than a pool or some settings.
 	whole bool
-	// fromTemplate tells that Resource Manager would deploy it, and planned that Terraform would.
+	// fromTemplate tells that Resource Manager would deploy it as a whole cluster, and planned that Terraform would apply it.
 	fromTemplate, planned bool
 	// body has the shape of a cluster in Resource Manager, also where it holds only a pool. It is nil for a linked
 	// template.

@@ -29,9 +29,6 @@ func readEvaluated(in *input) []declaration {
 }
 
 func readSnapshot(doc object) []declaration {
-	if doc.get("predictedResources") == nil {
-		return nil
-	}
 	var declarations []declaration
 	for _, resource := range doc.objects("predictedResources") {
 		declarations = append(declarations, evaluatedResource(resource.text("id"), resource)...)
@@ -86,7 +83,7 @@ const noSubscription = "/subscriptions/00000000-0000-0000-0000-000000000000"
 
 // evaluatedResource returns what a resource declares. Without a subscription and a group, its ID is an expression.
 func evaluatedResource(id string, resource object) []declaration {
-	d := deployment{scope: newScope(nil, nil, new(budget))}
+	d := deployment{scope: newScope(nil, nil, new(budget)), fromTemplate: true}
 	id = partialText(d.evaluate(id))
 	place := addressOf(id)
 	d.in = address{subscription: fullText(place.subscription), group: fullText(place.group)}
@@ -100,9 +97,5 @@ func evaluatedResource(id string, resource object) []declaration {
 	if kind := strings.ToLower(resource.text("type")); kind != arm.TypeCluster && kind != arm.TypePool {
 		return nil
 	}
-	declarations := d.resource(asObject(uncheckedWhere(resource, maskedParameter, reasonSecret)), "", "")
-	for i := range declarations {
-		declarations[i].fromTemplate = true
-	}
-	return declarations
+	return d.resource(asObject(uncheckedWhere(resource, maskedParameter, reasonSecret)), "", "")
 }

@@ -25,7 +25,7 @@ var manifestReaders = map[string]struct {
 // readKubernetes reads the objects by which operators declare AKS clusters.
 func readKubernetes(in *input) []declaration {
 	var declarations []declaration
-	all := indexManifests(in.documents)
+	all := indexManifests(in)
 	for _, m := range all.list {
 		reader, known := manifestReaders[m.kind]
 		if !known {
@@ -41,9 +41,6 @@ func readKubernetes(in *input) []declaration {
 		} else {
 			in.note("%s only observes %s, and so declares nothing of it.", d.source, d.name)
 		}
-	}
-	for file := range all.consulted {
-		in.used[file] = true
 	}
 	return declarations
 }
@@ -84,15 +81,15 @@ type manifests struct {
 	list   []manifest
 	byKind map[string][]manifest
 	byName map[kindAndName][]manifest
-	// consulted holds the files in which a lookup has found something.
-	consulted map[string]bool
+	// used is the input's. A file in which a lookup finds something has been used.
+	used map[string]bool
 }
 
 type kindAndName struct{ kind, name string }
 
-func indexManifests(documents []document) *manifests {
-	all := &manifests{byKind: map[string][]manifest{}, byName: map[kindAndName][]manifest{}, consulted: map[string]bool{}}
-	for _, doc := range documents {
+func indexManifests(in *input) *manifests {
+	all := &manifests{byKind: map[string][]manifest{}, byName: map[kindAndName][]manifest{}, used: in.used}
+	for _, doc := range in.documents {
 		m := newManifest(doc, "")
 		if m.kind == machinePoolKind {
 			m.name = m.text("spec.template.spec.infrastructureRef.name") // It is looked up from CAPZ's pool.
@@ -120,7 +117,7 @@ func (all *manifests) find(kind, name string, from manifest) (manifest, bool) {
 	if name == "" || len(found) == 0 {
 		return manifest{}, false
 	}
-	all.consulted[found[0].file] = true
+	all.used[found[0].file] = true
 	return found[0], true
 }
 
@@ -132,7 +129,7 @@ func (all *manifests) findByLabels(kind string, labels object, from manifest) (m
 	if len(found) != 1 {
 		return manifest{}, false
 	}
-	all.consulted[found[0].file] = true
+	all.used[found[0].file] = true
 	return found[0], true
 }
 
