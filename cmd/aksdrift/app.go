@@ -15,7 +15,6 @@ import (
 	"aksdrift/audit/analysis/findings"
 	"aksdrift/collector"
 	"aksdrift/reports/config"
-	"aksdrift/reports/query"
 )
 
 // app is what all commands share: the streams, the clock and the common settings.
@@ -77,7 +76,7 @@ func (a *app) configure(cmd *cobra.Command) error {
 		}
 	}
 	var err error
-	a.zone, err = query.ParseZone(a.timezone)
+	a.zone, err = config.ParseZone(a.timezone)
 	return err
 }
 

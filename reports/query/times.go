@@ -8,7 +8,6 @@ import (
 
 	"aksdrift/internal/lists"
 	"aksdrift/model"
-	"aksdrift/reports/config"
 )
 
 var (
@@ -135,13 +134,4 @@ func ParsePeriod(since, until string, now time.Time) (model.Interval, error) {
 		return period, usage("the period would end (%s) before it begins (%s)", period.To, period.From)
 	}
 	return period, nil
-}
-
-// ParseZone reads an IANA name such as Europe/Berlin, or Local. The empty name is UTC.
-func ParseZone(name string) (*time.Location, error) {
-	zone, err := config.ParseZone(name)
-	if err != nil {
-		return nil, &UsageError{err.Error()}
-	}
-	return zone, nil
 }

@@ -6,11 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"aksdrift/reports/config"
 	"aksdrift/reports/query"
 )
 
 func berlin(t *testing.T) time.Time {
-	zone, err := query.ParseZone("Europe/Berlin")
+	zone, err := config.ParseZone("Europe/Berlin")
 	must(t, err)
 	return time.Date(2026, 3, 19, 3, 0, 0, 0, zone)
 }

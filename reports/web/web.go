@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aksdrift/reports"
+	"aksdrift/reports/config"
 	"aksdrift/reports/query"
 )
 
@@ -88,9 +89,9 @@ func (s *Server) readFilter(r *request) (err error) {
 		return &query.UsageError{Text: "this page has no format " + strconv.Quote(format) + "; ask for html or json"}
 	}
 	if name := strings.TrimSpace(values.Get("timezone")); name != "" {
-		zone, err := query.ParseZone(name)
+		zone, err := config.ParseZone(name)
 		if err != nil {
-			return err
+			return &query.UsageError{Text: err.Error()}
 		}
 		r.Zone = zone
 	}
