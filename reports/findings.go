@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	severities    = []model.Severity{model.Critical, model.Warning, model.Info}
+	severities    = []string{string(model.Critical), string(model.Warning), string(model.Info)}
 	severityTones = map[model.Severity]tone{model.Critical: critical, model.Warning: warning, model.Info: quiet}
 )
 

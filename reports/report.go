@@ -31,18 +31,17 @@ func counted(counts []int, names []string) []string {
 	return phrases
 }
 
-// countBy counts the findings that have each of some values, and returns the phrases.
-func countBy[T ~string](findings []model.Finding, values []T, of func(model.Finding) T) string {
-	counts := make([]int, len(values))
-	for _, f := range findings {
-		counts[slices.Index(values, of(f))]++
-	}
-	return strings.Join(counted(counts, lists.Map(values, func(v T) string { return string(v) })), ", ")
+// countBy counts the findings that have each of some values.
+func countBy(findings []model.Finding, values []string, of func(model.Finding) string) []int {
+	return lists.Map(values, func(value string) int {
+		return len(lists.Filter(findings, func(f model.Finding) bool { return of(f) == value }))
+	})
 }
 
+func severityOf(f model.Finding) string { return string(f.Severity) }
+
 func bySeverity(findings []model.Finding) string {
-	findings = lists.Filter(findings, func(f model.Finding) bool { return f.Severity.Rank() > 0 })
-	return countBy(findings, severities, func(f model.Finding) model.Severity { return f.Severity })
+	return strings.Join(counted(countBy(findings, severities, severityOf), severities), ", ")
 }
 
 func (r Report) words(w words) words {
@@ -71,8 +70,8 @@ func (r Report) attention() line {
 		return line{toned(strong, text)}
 	}
 	standings := []string{standingNew, standingOpen, standingResolved, standingAcknowledged}
-	since := countBy(r.Findings, standings, func(f model.Finding) string { return standing(f, r.Since) })
-	return line{toned(strong, text), plain(" (" + since + ")")}
+	counts := countBy(r.Findings, standings, func(f model.Finding) string { return standing(f, r.Since) })
+	return line{toned(strong, text), plain(" (" + strings.Join(counted(counts, standings), ", ") + ")")}
 }
 
 // openByCluster returns each cluster's open findings, the worst off first.
@@ -84,12 +83,7 @@ func (r Report) openByCluster() [][]model.Finding {
 }
 
 func worseFirst(a, b []model.Finding) int {
-	counts := func(findings []model.Finding) []int {
-		return lists.Map(severities, func(s model.Severity) int {
-			return len(lists.Filter(findings, func(f model.Finding) bool { return f.Severity == s }))
-		})
-	}
-	return slices.Compare(counts(b), counts(a))
+	return slices.Compare(countBy(b, severities, severityOf), countBy(a, severities, severityOf))
 }
 
 const mostClustersNamed = 5

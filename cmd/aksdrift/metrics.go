@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"aksdrift/collector"
@@ -40,8 +41,9 @@ var sourceGauges = []struct {
 	},
 }
 
-// writeMetrics writes Prometheus' text format: a gauge for each source, and for each cluster and severity the number of findings that need attention.
-// IDs and the names of groups and clusters have no character that Go and Prometheus quote differently.
+// writeMetrics writes Prometheus' text format: a gauge for each source, and for each cluster and severity the number of
+// findings that need attention. IDs and the names of groups and clusters have no character that Go and Prometheus quote
+// differently.
 func writeMetrics(w io.Writer, outcome collector.Outcome, report reports.Report) error {
 	var text strings.Builder
 	begin := func(name, help string) { fmt.Fprintf(&text, "# HELP %[1]s %[2]s\n# TYPE %[1]s gauge\n", name, help) }
@@ -54,21 +56,12 @@ func writeMetrics(w io.Writer, outcome collector.Outcome, report reports.Report)
 
 	const name = "aksdrift_open_findings"
 	begin(name, "Findings of the last 7 days, or about a state, that are neither resolved nor acknowledged.")
-	open := map[string]map[model.Severity]int{}
-	for _, cluster := range report.StoreClusters {
-		open[cluster] = map[model.Severity]int{}
-	}
-	for _, f := range report.Findings {
-		if open[f.Cluster] == nil {
-			open[f.Cluster] = map[model.Severity]int{}
-		}
-		if f.NeedsAttention() {
-			open[f.Cluster][f.Severity]++
-		}
-	}
-	for _, id := range lists.SortedKeys(open) {
+	withFindings := lists.Map(report.Findings, func(f model.Finding) string { return f.Cluster })
+	for _, id := range lists.Distinct(slices.Concat(report.StoreClusters, withFindings)) {
+		open := lists.Filter(report.Findings, func(f model.Finding) bool { return f.Cluster == id && f.NeedsAttention() })
 		for _, severity := range []model.Severity{model.Critical, model.Warning, model.Info} {
-			fmt.Fprintf(&text, "%s{cluster=%q,cluster_id=%q,severity=%q} %d\n", name, arm.Name(id), id, severity, open[id][severity])
+			count := len(lists.Filter(open, func(f model.Finding) bool { return f.Severity == severity }))
+			fmt.Fprintf(&text, "%s{cluster=%q,cluster_id=%q,severity=%q} %d\n", name, arm.Name(id), id, severity, count)
 		}
 	}
 	_, err := io.WriteString(w, text.String())
