@@ -79,15 +79,13 @@ func (a *app) driftStatus(drift reports.Drift, strict bool) error {
 	case len(drift.Changes) > 0:
 		return exitFound
 	case len(drift.Unchecked) > 0:
-		a.say("next to nothing could be checked of " + strings.Join(lists.Map(drift.Unchecked, arm.Name), ", "))
+		return a.incomplete("next to nothing could be checked of " + strings.Join(lists.Map(drift.Unchecked, arm.Name), ", "))
 	case strict && drift.Declared && len(drift.Unknown) > 0:
-		a.say(fmt.Sprintf("--strict: %d declared fields were not checked", len(drift.Unknown)))
+		return a.incomplete(fmt.Sprintf("--strict: %d declared fields were not checked", len(drift.Unknown)))
 	case strict && drift.Incomplete():
-		a.say("--strict: the evidence has a gap, or is stale")
-	default:
-		return nil
+		return a.incomplete("--strict: the evidence has a gap, or is stale")
 	}
-	return exitIncomplete
+	return nil
 }
 
 var declaredEndings = []string{".json", ".yaml", ".yml"}

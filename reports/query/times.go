@@ -114,7 +114,7 @@ func inZone(wall time.Time, zone *time.Location, abbreviation, text string) (mod
 
 // ParsePeriod reads the two ends of a period. An empty one is open.
 func ParsePeriod(since, until string, now time.Time) (model.Interval, error) {
-	period := model.Interval{From: model.Beginning, To: model.End}
+	period := allTime
 	var err error
 	if since != "" {
 		if period.From, err = ParseTime(since, now); err != nil {
