@@ -160,7 +160,14 @@ func TestTheStoreGivesBackWhatWasJudged(t *testing.T) {
 				})
 			}
 		}
-		sameEntries(t, "stored against judged", judgement.Entries, open(t, newStore()).add(l.Batch).entries())
+		stored := open(t, newStore()).add(l.Batch).entries()
+		for i := range stored { // The marks are the analysis's.
+			stored[i].Marks = model.Marks{}
+			for j := range stored[i].Changes {
+				stored[i].Changes[j].Routine = false
+			}
+		}
+		sameEntries(t, "stored against judged", judgement.Entries, stored)
 	})
 }
 

@@ -54,8 +54,8 @@ func fieldsWithReason(e Entry, reason string) string {
 	return strings.Join(lists.Distinct(fields), " ")
 }
 
-// Tally counts a history's entries of one class. Those of a whole hour are counted together, at its start.
-type Tally struct {
+// EntryCount counts a history's entries of one class. Those of a whole hour are counted together, at its start.
+type EntryCount struct {
 	History string
 	Class   *Class
 	Time    Time

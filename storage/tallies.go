@@ -11,7 +11,7 @@ import (
 
 // Tallies passes to visit the counts of the entries that a selection's period and histories hold. Where exact is set,
 // each entry is passed at its own time.
-func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit func(model.Tally)) error {
+func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit func(model.EntryCount)) error {
 	// No second try, since what was counted cannot be taken back.
 	return s.named(s.attempt(ctx, readOnly, func(q *session) {
 		const hour = model.Time(time.Hour / time.Microsecond)
@@ -27,16 +27,16 @@ func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit fu
 	}))
 }
 
-func (q *session) tallyEntries(sel Selection, from, to model.Time, visit func(model.Tally)) {
+func (q *session) tallyEntries(sel Selection, from, to model.Time, visit func(model.EntryCount)) {
 	if from > to {
 		return
 	}
 	for _, e := range q.entries(Selection{Period: model.Interval{From: from, To: to}, Histories: sel.Histories}.where()) {
-		visit(model.Tally{History: e.History, Class: new(e.Class()), Time: e.Time, Count: 1})
+		visit(model.EntryCount{History: e.History, Class: new(e.Class()), Time: e.Time, Count: 1})
 	}
 }
 
-func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(model.Tally)) {
+func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(model.EntryCount)) {
 	type row struct {
 		history, class, day int64
 		hours               []byte
@@ -55,7 +55,7 @@ func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(m
 			count, size := binary.Uvarint(rest)
 			rest = rest[max(size, 1):]
 			if count > 0 && at >= from && at < until {
-				visit(model.Tally{History: keys[r.history], Class: class(r.class), Time: at, Count: int(count)})
+				visit(model.EntryCount{History: keys[r.history], Class: class(r.class), Time: at, Count: int(count)})
 			}
 		}
 	}

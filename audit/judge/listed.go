@@ -26,7 +26,7 @@ func detailOf(resource string, state diffing.Value) string {
 }
 
 // tellWhatWasDeleted gives each deletion among entries, which are in time order, the detail of what it removed: from
-// its own rows, or else the last state, or else an earlier write. It also ties role assignments to their principals.
+// its own rows, or else the last state, or else an earlier write. It also links role assignments to their principals.
 // It is given the detail that was last written before the entries, and returns the one after them.
 func (j *judge) tellWhatWasDeleted(entries []model.Entry, written string) string {
 	if len(arm.TypeOf(j.key).Detail) == 0 {

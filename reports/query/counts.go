@@ -70,7 +70,7 @@ func summarise(s *reports.Summary, class *model.Class, n int) {
 // count adds up a period from the store's tallies. It reads only the entries that the user's rules may ignore.
 func (q *reading) count(ctx context.Context, period model.Interval, chart *chart) (*counts, error) {
 	c := newCounts(chart)
-	err := q.Store.Tallies(ctx, q.in(period), chart.finerThanHours(), func(t model.Tally) {
+	err := q.Store.Tallies(ctx, q.in(period), chart.finerThanHours(), func(t model.EntryCount) {
 		c.add(q.byKey[t.History].Cluster, t.Class, t.Time, t.Count)
 	})
 	words := q.review.IgnoredPathWords()

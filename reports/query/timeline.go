@@ -55,6 +55,6 @@ func (r *Reader) Timeline(ctx context.Context, filter Filter) (reports.Timeline,
 
 // countAll returns the number of entries in a period.
 func (q *reading) countAll(ctx context.Context, period model.Interval) (total int, err error) {
-	err = q.Store.Tallies(ctx, q.in(period), false, func(t model.Tally) { total += t.Count })
+	err = q.Store.Tallies(ctx, q.in(period), false, func(t model.EntryCount) { total += t.Count })
 	return total, err
 }

@@ -174,10 +174,12 @@ func TestTheFleetPutsTheWorstClusterFirst(t *testing.T) {
 
 func TestEveryPageGivesItsDataAsJSON(t *testing.T) {
 	s := newServer(t, model.Batch{})
+	type finding struct{ ID, Rule, Message string }
+	type entry struct{ Changes []model.Change }
 	var page struct {
-		Findings []model.Finding
-		Entries  []model.Entry
-		Entry    model.Entry
+		Findings []finding
+		Entries  []entry
+		Entry    entry
 	}
 	read := func(address string) {
 		page.Findings, page.Entries = nil, nil
@@ -187,7 +189,7 @@ func TestEveryPageGivesItsDataAsJSON(t *testing.T) {
 		read(address + "?format=json")
 		has(t, page.Findings[0].Rule, "system-label-lost")
 	}
-	invalid := page.Findings[slices.IndexFunc(page.Findings, func(f model.Finding) bool { return f.Rule == "tag-label-invalid" })]
+	invalid := page.Findings[slices.IndexFunc(page.Findings, func(f finding) bool { return f.Rule == "tag-label-invalid" })]
 	read("/findings/" + invalid.ID + "?format=json")
 	has(t, string(page.Entry.Changes[0].Path), "node-template_label_")
 	read("/search?find=requestPath&format=json")

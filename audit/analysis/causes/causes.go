@@ -1,4 +1,4 @@
-// Package causes tells what led to each entry of a cluster's history: a Kubernetes edit, a decision of the autoscaler
+// Package causes tells what led to each entry of a cluster's timeline: a Kubernetes edit, a decision of the autoscaler
 // or Karpenter, a deployment, a policy or a write on the cluster.
 //
 // It never guesses at a person. Where the evidence gives only time the basis says so, and where it gives nothing there
@@ -22,14 +22,14 @@ const (
 	justBefore = 5 * time.Minute
 )
 
-// Result holds the causes of a history's entries, by entry ID.
+// Result holds the causes of a timeline's entries, by entry ID.
 type Result struct {
 	Causes map[string][]model.Cause
 	// Parents are the writes on the cluster that led to entries in its node group.
 	Parents map[string]Parent
 }
 
-// Find returns the causes of all of a history's entries, surest first.
+// Find returns the causes of all of a timeline's entries, surest first.
 func Find(h *timeline.Timeline) Result {
 	result := Result{Causes: map[string][]model.Cause{}, Parents: parents(h)}
 	finders := []func(*timeline.Entry) []model.Cause{
@@ -55,7 +55,7 @@ func Find(h *timeline.Timeline) Result {
 	return result
 }
 
-// signal is a signal that the history's searches by time can take.
+// signal is a signal that the timeline's searches by time can take.
 type signal struct{ *model.Signal }
 
 func (s signal) When() model.Time { return s.Time }

@@ -1,4 +1,4 @@
-// Package findings names what deserves attention in a cluster's history.
+// Package findings names what deserves attention in a cluster's timeline.
 //
 // Every rule is described in rules/*.yaml. One that is a path, a transition and a sentence is complete there; the
 // others have a function in the table of rules.go. A rule gives hits, and Fold makes findings of them.

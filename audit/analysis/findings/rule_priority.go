@@ -16,7 +16,7 @@ import (
 const expander diffing.Path = "properties.autoScalerProfile.expander"
 
 // AgainstPriorities returns the hits of scale-up-against-priority, for Fold. Find leaves that rule out, since the
-// priorities come from a user's file. The history needs every entry from an hour before the first time of interest.
+// priorities come from a user's file. The timeline needs every entry from an hour before the first time of interest.
 func AgainstPriorities(h *timeline.Timeline, priorities Priorities) []model.Hit {
 	if len(priorities.patterns) == 0 {
 		return nil

@@ -41,7 +41,7 @@ type rule struct {
 type code struct {
 	find func(*facts) []model.Hit
 	// carried rules rest on churn or no-ops, which are at hand only for the last few days. Their older hits are
-	// carried over from one analysis to the next. All other rules run over the whole history each time.
+	// carried over from one analysis to the next. All other rules run over the whole timeline each time.
 	carried bool
 	// fixedAt tells when the hit of a carried rule was fixed, or 0.
 	fixedAt func(*facts, model.Hit) model.Time

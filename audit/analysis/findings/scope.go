@@ -69,7 +69,7 @@ func (f *facts) ofCluster(resource string) bool {
 	return f.Cluster != "" || f.inNodeGroup(resource) || f.scope.tagged[strings.ToLower(arm.Root(resource))]
 }
 
-// OfCluster reports whether a history is of an AKS cluster or has resources of a self-managed one. Any other raises no
+// OfCluster reports whether a timeline is of an AKS cluster or has resources of a self-managed one. Any other raises no
 // findings.
 func OfCluster(h *timeline.Timeline) bool {
 	if h.Cluster != "" {

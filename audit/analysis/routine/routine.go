@@ -71,7 +71,7 @@ var shapes = []struct {
 	{Renumbering, kopsRenumbering},
 }
 
-// Marks tell what is routine in one history.
+// Marks tell what is routine in one timeline.
 type Marks struct {
 	changes map[*model.Change]Kind
 	// entries are in the order of the entries.
@@ -84,7 +84,7 @@ func (m Marks) Of(e timeline.Edit) Kind { return m.changes[e.Change] }
 // OfEntry returns the kind of churn that an entry is, if it is nothing else.
 func (m Marks) OfEntry(e *timeline.Entry) Kind { return m.entries[e.Order] }
 
-// Mark finds the churn in a history.
+// Mark finds the churn in a timeline.
 func Mark(h *timeline.Timeline) Marks {
 	marks := Marks{changes: map[*model.Change]Kind{}, entries: make([]Kind, len(h.Entries))}
 	for _, shape := range shapes {

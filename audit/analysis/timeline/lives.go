@@ -71,7 +71,7 @@ func (h *Timeline) Writers(e Edit) []*Entry {
 	return h.CandidatesOf(e.Entry)
 }
 
-// CandidatesOf returns an entry's candidates of the day before it. Older ones are left out, since the history may lack them.
+// CandidatesOf returns an entry's candidates of the day before it. Older ones are left out, since the timeline may lack them.
 func (h *Timeline) CandidatesOf(e *Entry) []*Entry {
 	return lists.Filter(lists.Map(e.Candidates, h.Entry), func(candidate *Entry) bool {
 		return candidate != nil && e.Time.Sub(candidate.Time) <= Day
