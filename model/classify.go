@@ -68,6 +68,7 @@ func HistoryOf(resource string) string {
 	}
 }
 
+// The verbs of the operations that are no action.
 const (
 	VerbWrite  = "write"
 	VerbDelete = "delete"

@@ -17,7 +17,7 @@ const (
 	TaggedWithCluster                    // the subject's tags name the cluster
 	ReferredToByCluster                  // the cluster refers to the subject
 	WrittenByCluster                     // the cluster's own identity wrote to the subject
-	ServesResource                       // the target is no cluster but a resource, such as a subnet, whose clusters the subject serves
+	ServesResource                       // the subject serves the clusters of the target, which is a resource such as a subnet
 	NamedAfterCluster                    // the subject's group is named MC_group_cluster_location
 	IsClusterIdentity                    // the subject is the object or application ID of the cluster's identity
 	IsNodeIdentity                       // the subject is the object ID of the identity of the cluster's kubelet, or of an add-on

@@ -27,7 +27,8 @@ func (q *session) addCoverage(c model.Coverage) {
 	if c.Feed.GivesSnapshots() {
 		slack = snapshotSlack
 	}
-	key := list(model.ValidText(c.Resource), model.ValidText(c.Scope), string(c.Feed), model.ValidText(c.Filter), model.ValidText(c.Types))
+	key := list(model.ValidText(c.Resource), model.ValidText(c.Scope), string(c.Feed),
+		model.ValidText(c.Filter), model.ValidText(c.Types))
 	args := append(slices.Clip(key), int64(c.From.Add(-slack)), int64(c.To.Add(slack)))
 	var from, to model.Time
 	q.each("SELECT from_time, to_time"+touching, args, list(&from, &to), func() { c.From, c.To = min(c.From, from), max(c.To, to) })

@@ -127,7 +127,8 @@ func tablesWithTraces(t *testing.T, location string, tables ...string) (found []
 func checkClean(t *testing.T, location string) {
 	t.Helper()
 	tables := slices.DeleteFunc(slices.Clone(format1Tables), func(table string) bool { return table == "seals" })
-	same(t, nil, tablesWithTraces(t, location, append(tables, "pruned_pasts", "record_blocks", "dictionaries", "change_templates")...))
+	tables = append(tables, "pruned_pasts", "record_blocks", "dictionaries", "change_templates")
+	same(t, nil, tablesWithTraces(t, location, tables...))
 	var exported bytes.Buffer // It also shows what is packed with a dictionary.
 	must(t, open(t, location, false).Export(t.Context(), func(batch model.Batch) error { return export.Write(&exported, batch) }))
 	same(t, false, bytes.Contains(exported.Bytes(), []byte("LEAK")))

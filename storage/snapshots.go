@@ -12,14 +12,15 @@ import (
 	"aksdrift/model"
 )
 
-// listedRead is one resource in a listing. A listing is its members, sorted, end to end.
+// listedRead is one resource in a listing. A listing is its reads, sorted, end to end.
 type listedRead []byte
 
-// A member is the IDs of its history and of its resource's text, then its body's key, or zeros for a 404.
+// A listedRead is the IDs of its history and of its resource's text, then its body's key, or zeros for a 404.
 const listedReadSize = 8 + 8 + sha256.Size
 
 func newListedRead(history, resource int64, body []byte) listedRead {
-	m := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make(listedRead, 0, listedReadSize), uint64(history)), uint64(resource))
+	m := binary.BigEndian.AppendUint64(make(listedRead, 0, listedReadSize), uint64(history))
+	m = binary.BigEndian.AppendUint64(m, uint64(resource))
 	return append(m, body...)[:listedReadSize]
 }
 
@@ -35,17 +36,17 @@ func (m listedRead) body() []byte {
 
 type listing []byte
 
-func newListing(members []listedRead) listing {
-	slices.SortFunc(members, func(a, b listedRead) int { return bytes.Compare(a, b) })
-	return listing(slices.Concat(members...))
+func newListing(reads []listedRead) listing {
+	slices.SortFunc(reads, func(a, b listedRead) int { return bytes.Compare(a, b) })
+	return listing(slices.Concat(reads...))
 }
 
 func (l listing) reads() []listedRead {
-	members := make([]listedRead, 0, len(l)/listedReadSize)
+	reads := make([]listedRead, 0, len(l)/listedReadSize)
 	for m := range slices.Chunk(l, listedReadSize) {
-		members = append(members, listedRead(m))
+		reads = append(reads, listedRead(m))
 	}
-	return members
+	return reads
 }
 
 // of returns the part of the listing that belongs to one history.
@@ -113,11 +114,11 @@ func (q *session) snapshotRows(from string, args ...any) []snapshotRow {
 
 // snapshots returns the rows with the part of each listing that narrow leaves.
 func (q *session) snapshots(rows []snapshotRow, narrow func(listing) listing) []model.Snapshot {
-	members := make([][]listedRead, len(rows))
+	reads := make([][]listedRead, len(rows))
 	for i, row := range rows {
-		members[i] = narrow(q.listing(row.listing)).reads()
+		reads[i] = narrow(q.listing(row.listing)).reads()
 		q.want(row.scope)
-		for _, m := range members[i] {
+		for _, m := range reads[i] {
 			q.want(m.resource())
 		}
 	}
@@ -125,7 +126,7 @@ func (q *session) snapshots(rows []snapshotRow, narrow func(listing) listing) []
 	var snapshots []model.Snapshot
 	for i, row := range rows {
 		s := model.Snapshot{Time: row.time, Scope: q.texts[row.scope], APIVersion: row.apiVersion, Complete: row.complete == 1}
-		for _, m := range members[i] {
+		for _, m := range reads[i] {
 			s.Reads = append(s.Reads, model.Read{Resource: q.texts[m.resource()], Body: named(m.body())})
 		}
 		if len(s.Reads) > 0 {

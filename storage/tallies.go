@@ -43,7 +43,8 @@ func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(m
 	}
 	var rows []row
 	var r row
-	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE history_id IN ("+sel.historyIDs()+") AND day >= $1 AND day < $2",
+	q.each(`SELECT history_id, class_id, day, hours FROM tallies
+		WHERE day >= $1 AND day < $2 AND history_id IN (`+sel.historyIDs()+")",
 		list(int64(from.Midnight()), int64(until)), list(&r.history, &r.class, &r.day, &r.hours), func() {
 			q.want(r.class)
 			rows = append(rows, r)

@@ -32,7 +32,7 @@ func inBatches(s *scene, ends []int) Result {
 		result := Run(input)
 		keepSummarised(input, total, result)
 		earlier := lists.Filter(total.Entries, func(e model.Entry) bool { return e.Time < input.From })
-		total.Entries, total.Findings, total.OfCluster = append(earlier, result.Entries...), result.Findings, result.OfCluster
+		total.Entries, total.Findings, total.OfCluster = slices.Concat(earlier, result.Entries), result.Findings, result.OfCluster
 		start, undecided = end, model.End
 		if result.UndecidedFrom != 0 {
 			undecided = result.UndecidedFrom
@@ -56,7 +56,8 @@ func keepSummarised(input Input, earlier, result Result) {
 	}
 	for i, f := range result.Findings {
 		for _, old := range lists.Filter(earlier.Findings, func(old model.Finding) bool { return old.ID == f.ID }) {
-			result.Findings[i].Hits = append(f.Hits, lists.Filter(old.Hits, func(h model.Hit) bool { return h.Role == model.Summarised })...)
+			summarised := lists.Filter(old.Hits, func(h model.Hit) bool { return h.Role == model.Summarised })
+			result.Findings[i].Hits = slices.Concat(f.Hits, summarised)
 		}
 	}
 }
