@@ -59,7 +59,7 @@ func (a *Auditor) analyse(ctx context.Context, due storage.Analysis, histories [
 		return err
 	}
 	from := model.Beginning
-	if outdated := min(due.From, last); outdated > 0 {
+	if outdated := min(due.From, last, a.latestPossible()); outdated > 0 {
 		from = outdated.Midnight() // Tallies are replaced a day at a time.
 	}
 	input, err := loadAnalysis(ctx, a.store, due, histories, from)

@@ -1,15 +1,10 @@
 package audit
 
 import (
-	"time"
-
 	"aksdrift/model"
 )
 
-// clockSlack is how far this machine's clock may be behind Azure's.
-const clockSlack = time.Hour
-
-func (a *Auditor) latestPossible() model.Time { return model.TimeOf(a.Now().Add(clockSlack)) }
+func (a *Auditor) latestPossible() model.Time { return model.TimeOf(a.Now().Add(model.ClockSlack)) }
 
 // Future describes the evidence that was dated later than the present. It is stored all the same.
 type Future struct {

@@ -8,6 +8,7 @@ import (
 	"aksdrift/audit/analysis"
 	"aksdrift/audit/judge"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/storage"
 )
@@ -87,8 +88,7 @@ func (a *Auditor) judge(ctx context.Context, key string) (*storage.Update, int, 
 	if replay == nil || err != nil {
 		return nil, 0, err
 	}
-	end := min(newest(replay), a.latestPossible())
-	judgement, err := judge.Run(replay.Evidence, end.Add(-model.Reach-lateness))
+	judgement, err := judgeUpTo(a.latestPossible(), replay)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -107,6 +107,22 @@ func (a *Auditor) judge(ctx context.Context, key string) (*storage.Update, int, 
 		}
 	}
 	return update, len(difference.Fresh), nil
+}
+
+// judgeUpTo lets evidence that is dated later than now give its own entries, and bear on no other, nor on the state.
+func judgeUpTo(now model.Time, replay *storage.Replay) (model.Judgement, error) {
+	end := newest(replay)
+	all, err := judge.Run(replay.Evidence, min(end, now).Add(-model.Reach-lateness))
+	if end <= now || err != nil {
+		return all, err
+	}
+	past := replay.Evidence
+	past.Events = lists.Filter(past.Events, func(e model.Event) bool { return e.Time <= now })
+	past.Records = lists.Filter(past.Records, func(r model.Record) bool { return r.Time <= now })
+	past.Snapshots = lists.Filter(past.Snapshots, func(s model.Snapshot) bool { return s.Time <= now })
+	present, err := judge.Run(past, now.Add(-model.Reach-lateness))
+	present.Entries = append(present.Entries, lists.Filter(all.Entries, func(e model.Entry) bool { return e.Time > now })...)
+	return present, err
 }
 
 // outdatedFrom returns the time from which some entries' coming and going alters the analysis, or End.

@@ -80,7 +80,7 @@ func (a *Auditor) prune(ctx context.Context, key string, horizon model.Time, dry
 	if old == 0 {
 		return nil
 	}
-	judgement, err := judge.Run(replay.Evidence, horizon)
+	judgement, err := judge.RunToPrune(replay.Evidence, horizon)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,8 +13,14 @@ import (
 )
 
 func (s State) layOut(w words) *document {
-	d := &document{Title: fmt.Sprintf("Known state of %s at %s %s", resourceName(s.Resource), w.minute(s.At), w.format(s.At, "MST"))}
-	for path, value := range s.State.Leaves(s.Base) {
+	subject := fmt.Sprintf("%s at %s %s", resourceName(s.Resource), w.minute(s.At), w.format(s.At, "MST"))
+	d := &document{Title: "Known state of " + subject}
+	if !s.Partial.IsZero() {
+		d.Title = "Only part of " + subject
+		d.alert("No snapshot or body shows it by then. These are the paths that change records told of, so a list may lack " +
+			"items: do not restore from them.")
+	}
+	for path, value := range cmp.Or(s.State, s.Partial).Leaves(s.Base) {
 		if topic := strings.ToLower(topic(path)); topic == "etag" && value.Text() == "" {
 			continue // Blanked when it was stored.
 		}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -84,4 +85,16 @@ func decoded[T any](q *session) func(id int64) T {
 		}
 		return value
 	}
+}
+
+// ResourcesNamed returns the IDs, of all that evidence has named, that may end in a name.
+func (s *Store) ResourcesNamed(ctx context.Context, name string) (ids []string, err error) {
+	where := &condition{}
+	where.and("lower(text) LIKE '/subscriptions/%%' AND %s", where.containing([]string{"/" + name})("text"))
+	err = s.read(ctx, func(q *session) {
+		ids = nil
+		var id string
+		q.each("SELECT text FROM texts WHERE "+where.String(), where.args, list(&id), func() { ids = append(ids, id) })
+	})
+	return ids, err
 }

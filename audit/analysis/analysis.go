@@ -2,6 +2,8 @@
 package analysis
 
 import (
+	"cmp"
+	"sort"
 	"time"
 
 	"aksdrift/audit/analysis/causes"
@@ -30,6 +32,8 @@ type Input struct {
 	timeline.Input
 	// From is the time of the first entry that is marked anew.
 	From model.Time
+	// Now is the latest time that an entry can truly have, or 0 for any. A later one is listed, and bears on no finding.
+	Now model.Time
 	// Coverage is that of the change records.
 	Coverage         []model.Coverage
 	Acknowledgements []model.Acknowledgement
@@ -51,10 +55,17 @@ type Result struct {
 
 // Run analyses a timeline.
 func Run(input Input) Result {
-	input.Judged = lists.Map(input.Judged, func(e model.Entry) model.Entry {
+	entries := lists.Map(input.Judged, func(e model.Entry) model.Entry {
 		e.Reason, e.Changes = reasonUnder(input.Coverage, e), lists.Map(e.Changes, unmarked)
+		if e.Time >= input.From {
+			e.Marks = model.Marks{Notable: isNotable(e)}
+		}
 		return e
 	})
+	countBefore := func(t model.Time) int {
+		return sort.Search(len(entries), func(i int) bool { return entries[i].Time >= t })
+	}
+	input.Judged = entries[:countBefore(cmp.Or(input.Now, model.End)+1)]
 	h := timeline.New(input.Input)
 	marks := routine.Mark(h)
 	found := causes.Find(h)
@@ -64,18 +75,20 @@ func Run(input Input) Result {
 	})
 	result := Result{Findings: raised.Findings, OfCluster: findings.OfCluster(h), UndecidedFrom: raised.UndecidedFrom}
 	keep := worthKeeping(h, marks, raised.FixTimes)
-	anew := timeline.Since(h.Entries, input.From)
-	for _, e := range anew {
+	for _, e := range timeline.Since(h.Entries, input.From) {
 		kind, parent := marks.OfEntry(e), found.Parents[e.ID]
 		e.Marks = model.Marks{
 			Routine: kind != "", RoutineKind: string(kind), CausedBy: parent.Entry, Inferred: parent.Inferred,
-			Causes: found.Causes[e.ID], Notable: kind == "" && isNotable(*e.Entry), Keep: keep[e.Order],
+			Causes: found.Causes[e.ID], Notable: kind == "" && e.Notable, Keep: keep[e.Order],
 		}
 		for _, edit := range e.Edits {
 			edit.Routine, edit.Service = e.Routine || marks.Of(edit) != "", h.ServiceOf(edit).Name
 		}
 	}
-	result.Entries = input.Judged[len(input.Judged)-len(anew):]
+	result.Entries = entries[countBefore(input.From):]
+	if future := entries[len(input.Judged):]; len(future) > 0 {
+		result.UndecidedFrom = cmp.Or(result.UndecidedFrom, future[0].Time) // It is analysed once its time has come.
+	}
 	return result
 }
 

@@ -13,14 +13,22 @@ import (
 const settleWindow = time.Hour
 
 // Run replays a history, and saves a checkpoint at a time up to saveBy at which no write is left to decide.
-func Run(h model.Evidence, saveBy model.Time) (model.Judgement, error) {
+func Run(h model.Evidence, saveBy model.Time) (model.Judgement, error) { return run(h, saveBy, false) }
+
+// RunToPrune is Run for a checkpoint that takes the place of the evidence before it. That does not wait for the resource's
+// first whole document, which may never come.
+func RunToPrune(h model.Evidence, horizon model.Time) (model.Judgement, error) {
+	return run(h, horizon, true)
+}
+
+func run(h model.Evidence, saveBy model.Time, forGood bool) (model.Judgement, error) {
 	j := &judge{key: h.Key}
 	j.bodies = newBodies(h.Body)
 	writes, err := j.resume(h)
 	if err != nil {
 		return model.Judgement{}, fmt.Errorf("resume from the checkpoint of %s: %w", h.Key, err)
 	}
-	saver := newSaver(j, saveBy)
+	saver := newSaver(j, saveBy, forGood)
 	for j.next = 0; j.next < len(j.steps); j.next++ {
 		if s := j.steps[j.next]; !s.done {
 			saver.consider(j)

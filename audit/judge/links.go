@@ -6,6 +6,7 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -18,7 +19,7 @@ func (j *judge) link(subject, target string, basis model.LinkBasis) {
 
 func (j *judge) isCluster() bool { return arm.Type(j.key) == arm.TypeCluster }
 
-// linkKey ties a history by its ID alone.
+// linkKey links a history by its ID alone.
 func (j *judge) linkKey() {
 	if j.isCluster() {
 		j.link(j.key, j.key, model.IsCluster)
@@ -36,13 +37,26 @@ func (j *judge) linkCaller(c model.Caller) {
 	}
 }
 
-// linkState ties by the present state. Links are never dropped, so a deleted cluster keeps its node group's past.
+// linkState links by all that the present state refers to. Links are never dropped, so a resource stays in the history of a
+// cluster that it once belonged to.
 func (j *judge) linkState() {
-	state := j.State.Get("")
-	described := arm.TypeOf(j.key)
+	j.linkNames()
+	if j.isCluster() {
+		for _, id := range j.State.References() {
+			j.linkReference(id)
+		}
+	}
+	for holder, used := range diffing.ResourcesUsedBy(j.key, "", j.State.Get("")) {
+		j.link(arm.Root(used), holder, model.ServesResource)
+	}
+}
+
+// linkNames links by the few paths that name a group, an identity, a cluster or a subnet. It is cheap enough for every state.
+func (j *judge) linkNames() {
+	state, paths := j.State.Get(""), arm.TypeOf(j.key).Links
 	j.linkPrincipal(detailOf(j.key, state))
 	if j.isCluster() {
-		j.linkCluster(state, described.Links)
+		j.linkCluster(state, paths)
 		return
 	}
 	tags, anyType := state.Get("tags"), arm.AnyType().Links
@@ -51,22 +65,16 @@ func (j *judge) linkState() {
 	if group != "" && name != "" {
 		j.link(j.key, arm.Cluster(j.key, group, name), model.TaggedWithCluster)
 	}
-	if list := described.Links.AttachedTo; list != "" {
-		for subnet := range state.Get(diffing.Path(list)).Items() {
+	if paths.AttachedTo != "" {
+		for subnet := range state.Get(diffing.Path(paths.AttachedTo)).Items() {
 			j.link(j.key, subnet, model.ServesResource)
 		}
-	}
-	for holder, used := range diffing.ResourcesUsedBy(j.key, "", state) {
-		j.link(arm.Root(used), holder, model.ServesResource)
 	}
 }
 
 func (j *judge) linkCluster(state diffing.Value, paths arm.Links) {
 	if group := state.Get(diffing.Path(paths.NodeGroup)).Text(); group != "" {
 		j.link(arm.Subscription(j.key)+"/resourceGroups/"+group, j.key, model.IsNodeGroup)
-	}
-	for _, id := range j.State.References() {
-		j.linkReference(id)
 	}
 	for _, id := range diffing.TextsAt(state, paths.Identities) {
 		// This stands in for the service principal of a cluster that has a managed identity.
@@ -79,26 +87,25 @@ func (j *judge) linkCluster(state diffing.Value, paths arm.Links) {
 	}
 }
 
-// linkPrincipal ties a role assignment to its principal, which its detail names.
+// linkPrincipal links a role assignment to its principal, which its detail names.
 func (j *judge) linkPrincipal(detail string) {
 	_, principal := arm.Grant(detail)
 	j.link(j.key, principal, model.AssignsRoleTo)
 }
 
-// linkChanges keeps what a resource no longer refers to, whose past is still its cluster's.
+// linkChanges takes in a new state, and keeps what the one before referred to. An ID may be a key, as an identity's is.
 func (j *judge) linkChanges(changes []diffing.Change) {
+	j.linkNames()
 	for _, c := range changes {
 		for holder, used := range diffing.ResourcesUsedBy(j.key, c.Path, c.Before) {
 			j.link(arm.Root(used), holder, model.ServesResource)
 		}
-	}
-	if len(changes) == 0 || !j.isCluster() {
-		return
-	}
-	for _, c := range changes {
-		for _, value := range c.Before.Leaves("") {
-			if arm.Is(value.Text()) {
-				j.linkReference(value.Text())
+		if !j.isCluster() {
+			continue
+		}
+		for path, value := range c.Before.Leaves(c.Path) {
+			for _, id := range lists.Filter(append(path.Steps(), value.Text()), arm.Is) {
+				j.linkReference(id)
 			}
 		}
 	}

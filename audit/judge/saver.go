@@ -16,10 +16,12 @@ type saver struct {
 	after         model.Time
 	saved         *checkpoint
 	sawUnfinished bool
+	// forGood tells that the evidence before the checkpoint is to be pruned, so that no replay from the start can differ.
+	forGood bool
 }
 
-func newSaver(j *judge, saveBy model.Time) *saver {
-	s := &saver{earliest: make([]model.Time, len(j.steps)+1)}
+func newSaver(j *judge, saveBy model.Time, forGood bool) *saver {
+	s := &saver{earliest: make([]model.Time, len(j.steps)+1), forGood: forGood}
 	s.earliest[len(j.steps)] = saveBy
 	for i, step := range slices.Backward(j.steps) {
 		from := step.from
@@ -40,7 +42,7 @@ func (s *saver) consider(j *judge) {
 	if by <= j.latest || by <= s.after || by.Midnight() <= s.after {
 		return
 	}
-	if at := max(by.Midnight(), j.latest+1); j.mayResumeAt(at) {
+	if at := max(by.Midnight(), j.latest+1); j.isDecided() && (s.forGood || j.anchoredAt(at)) {
 		s.saved = &checkpoint{Time: at, memory: j.memory, Snapshot: j.chain.snapshotAt(at)}
 		s.saved.Recent = slices.Clone(j.Recent)
 		s.saved.Links = slices.Clone(j.Links)
@@ -48,11 +50,12 @@ func (s *saver) consider(j *judge) {
 	}
 }
 
-func (j *judge) mayResumeAt(at model.Time) bool {
-	// Until a whole document has been seen, the first one may still change how the life began.
+func (j *judge) isDecided() bool { return j.latest != 0 && !j.unfinished && !j.Recent.awaitsVerdict() }
+
+// anchoredAt is false while the first whole document may still come, and change how the resource's life began.
+func (j *judge) anchoredAt(at model.Time) bool {
 	mayGoOn := func(r recentWrite) bool { return r.spans(at) }
-	unanchored := !j.State.Knows("") && (j.State != nil || slices.ContainsFunc(j.Recent, mayGoOn))
-	return j.latest != 0 && !j.unfinished && !unanchored && !j.Recent.awaitsVerdict()
+	return j.State.Knows("") || j.State == nil && !slices.ContainsFunc(j.Recent, mayGoOn)
 }
 
 // withdrawIfUnfinished gives up a checkpoint that lies between an unfinished write and earlier ones, since its response may

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,9 @@ func newShowCommand(a *app) *cobra.Command {
 		Use:   "show RESOURCE",
 		Short: "Show the known state of a resource, now or at a time",
 		Long: `Show the last known value of each path of a resource. RESOURCE is a short name (kubernetes, shop/spot)
-or a full ID.`,
+or a full ID.
+
+Exit status: 0 done; 2 an error; 3 only part of the state is known.`,
 		Example: "  aksdrift show shop/spot --at 2026-03-17 --blame",
 		Args:    needs(1, 1),
 	}
@@ -36,7 +39,7 @@ or a full ID.`,
 			if err != nil {
 				return err
 			}
-			return a.print(state, format)
+			return cmp.Or(a.print(state, format), exitIncomplete.when(!state.Partial.IsZero()))
 		})
 	}
 	return cmd

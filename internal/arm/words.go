@@ -94,6 +94,17 @@ func (t *ResourceType) HasAction(effect Effect) bool {
 // ActionOf tells an operation such as Microsoft.Compute/virtualMachineScaleSets/powerOff/action, or a plain write or
 // delete. An action that the table does not know is told by its name: "ran defragment on".
 func ActionOf(operation string) Action {
+	action, _ := lookUpAction(operation)
+	return action
+}
+
+// KnowsAction reports whether the table of types has an operation.
+func KnowsAction(operation string) bool {
+	_, known := lookUpAction(operation)
+	return known
+}
+
+func lookUpAction(operation string) (Action, bool) {
 	path := strings.TrimSuffix(operation, "/")
 	if strings.EqualFold(Name(path), "action") {
 		path = path[:max(0, len(path)-len("/action"))]
@@ -106,10 +117,10 @@ func ActionOf(operation string) Action {
 	}
 	for _, t := range []*ResourceType{Lookup(typeName), AnyType()} {
 		if action, known := t.Actions[key]; known {
-			return action
+			return action, true
 		}
 	}
-	return Action{Says: "ran " + name + " on"}
+	return Action{Says: "ran " + name + " on"}, false
 }
 
 // SaysWith is Says with the entry's detail in it, where that counts nodes: "removed 2 nodes of". It reports

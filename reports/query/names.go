@@ -47,7 +47,7 @@ func instead(subject string, names []string) string {
 func (r *Reader) resource(ctx context.Context, s selection, name string) (string, model.History, error) {
 	ids := s.keys()
 	if !slices.ContainsFunc(ids, func(id string) bool { return arm.Matches(name, id) }) {
-		children, err := r.children(ctx, s)
+		children, err := r.children(ctx, s, name)
 		if err != nil {
 			return "", model.History{}, err
 		}
@@ -61,9 +61,9 @@ func (r *Reader) resource(ctx context.Context, s selection, name string) (string
 	return id, s.byKey[model.HistoryOf(id)], err
 }
 
-// children returns the IDs of the node pools of a selection, and of the other children whose writes are worth a report's
-// while. A pool that is gone is known by its scale set, or by the entry that deleted it.
-func (r *Reader) children(ctx context.Context, s selection) ([]string, error) {
+// children returns the IDs of the node pools of a selection, and of the other children in the log that may have a name. A
+// pool that is gone is known by its scale set, or by the change that removed it.
+func (r *Reader) children(ctx context.Context, s selection, name string) ([]string, error) {
 	var ids []string
 	addPool := func(cluster, pool string) { ids = append(ids, cluster+"/agentpools/"+strings.ToLower(pool)) }
 	states, err := r.Store.States(ctx, s.clusters)
@@ -78,11 +78,17 @@ func (r *Reader) children(ctx context.Context, s selection) ([]string, error) {
 			addPool(h.Cluster, h.Pool)
 		}
 	}
-	notable, err := r.Store.Entries(ctx, storage.Selection{Period: allTime, Histories: s.keys(), Notable: true})
-	for _, e := range notable {
-		if diffing.PathOf(e.Resource) != "" {
-			ids = append(ids, strings.ToLower(e.Resource))
+	logged, err := r.Store.ResourcesNamed(ctx, arm.Name(name))
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range logged {
+		if diffing.PathOf(id) != "" && s.byKey[model.HistoryOf(id)].Key != "" {
+			ids = append(ids, strings.ToLower(id))
 		}
+	}
+	notable, err := r.Store.Entries(ctx, storage.Selection{Period: allTime, Histories: s.clusters, Notable: true})
+	for _, e := range notable {
 		for _, c := range e.Changes {
 			if pool, _, ok := c.Path.Match("properties.agentPoolProfiles[*]"); ok {
 				addPool(e.History, pool[0])

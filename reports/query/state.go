@@ -27,6 +27,7 @@ func (r *Reader) State(ctx context.Context, clusters []string, name string, at m
 	view := reports.State{Resource: history.Resource + id[len(history.Key):], At: at, Base: diffing.PathOf(id)}
 	if at == model.End {
 		view.At = model.TimeOf(r.Now())
+		at = view.At.Add(model.ClockSlack)
 	}
 	if at < history.PrunedUntil {
 		return view, usage("the states of %s before %s have been pruned; `aksdrift timeline` still shows its changes",
@@ -40,9 +41,13 @@ func (r *Reader) State(ctx context.Context, clusters []string, name string, at m
 	if err != nil {
 		return view, err
 	}
-	view.State = judgement.State.Get(view.Base)
-	if view.State.IsZero() {
+	switch known := judgement.State.Get(view.Base); {
+	case known.IsZero():
 		return view, r.noState(ctx, view, judgement)
+	case judgement.State.Knows(view.Base):
+		view.State = known
+	default:
+		view.Partial = known
 	}
 	if blame {
 		past, err := q.pastChanges(ctx, history.Key, at)

@@ -6,6 +6,8 @@ import (
 
 	"aksdrift/audit/analysis/timeline"
 	"aksdrift/diffing"
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -98,4 +100,24 @@ func (f *facts) recreatedAt(deletion *entry) model.Time {
 		return 0
 	}
 	return f.noteFix(later[i].Time)
+}
+
+// replacedAt returns when the cluster was given another resource of its type in the place of one that an entry deleted.
+func (f *facts) replacedAt(deletion *entry) model.Time {
+	namedIn := func(path diffing.Path, v diffing.Value) string {
+		if v.IsZero() {
+			return ""
+		}
+		ids := lists.Filter(append(path.Steps(), v.Text()), func(text string) bool { return arm.Type(text) == deletion.Type })
+		return strings.ToLower(lists.Last(ids))
+	}
+	drops := func(e edit) bool { return namedIn(e.Path, e.Before) == deletion.Target }
+	brings := func(e edit) bool { return !slices.Contains([]string{"", deletion.Target}, namedIn(e.Path, e.After)) }
+	_, later := timeline.SplitAt(f.EntriesOn(f.Cluster), deletion.Time)
+	for _, e := range later {
+		if slices.ContainsFunc(e.Edits, drops) && slices.ContainsFunc(e.Edits, brings) {
+			return f.noteFix(e.Time)
+		}
+	}
+	return 0
 }

@@ -28,8 +28,11 @@ func identityRemoved(f *facts) []model.Hit {
 			}
 			h := hitOn(m.Path, m.Edit)
 			h.ResolvedAt = f.fixedAt(m.Edit)
-			h.Message = model.Say("The %s left %s (%s). Pods and image pulls that sign in with it there now fail.",
-				identity, described(h.Resource), origin(m.Edit))
+			effect := "Pods and image pulls that sign in with it there now fail."
+			if rootType == arm.TypeCluster && m.Path.Within("identity") {
+				effect = "The control plane no longer has its roles, which it may need for load balancers, subnets and disks."
+			}
+			h.Message = model.Say("The %s left %s (%s). %s", identity, described(h.Resource), origin(m.Edit), effect)
 			if rootType == arm.TypeScaleSet {
 				h.Next = "Give pods a workload identity instead: AKS need not keep an identity that was added to a scale set."
 			}

@@ -92,7 +92,7 @@ func (f *facts) triggeredByDeletion(t trigger) []model.Hit {
 		}
 		h := hitAt(e.Resource, e)
 		h.Severity, h.Next = t.Severity, t.Next
-		h.ResolvedAt = f.recreatedAt(e)
+		h.ResolvedAt = earliest(f.recreatedAt(e), f.replacedAt(e))
 		resource := described(e.Resource)
 		if e.Detail != "" && e.Detail != arm.Name(e.Resource) {
 			resource = resource.And(", %s,", e.Detail)

@@ -5,11 +5,11 @@
 package timeline
 
 import (
-	"cmp"
 	"strings"
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -27,8 +27,6 @@ type Input struct {
 	Resources []Resource
 	// Identities are the lower-cased object and application IDs that are known to be the cluster's own.
 	Identities []string
-	// Now is the latest time that an entry can truly have, or 0 for any.
-	Now model.Time
 	// Request returns a write's request, or nil. It may be nil itself.
 	Request func(model.Entry) *diffing.Request
 }
@@ -130,13 +128,12 @@ func (h *Timeline) addScaleSet(root, pool string) {
 // Entry returns the entry of the entry with this ID, or nil.
 func (h *Timeline) Entry(id string) *Entry { return h.byID[id] }
 
-// Newest returns the time up to which the history goes, or 0. An entry that is dated in the future does not move it.
+// Newest returns the time up to which the timeline goes, or 0.
 func (h *Timeline) Newest() model.Time {
-	past, _ := SplitAt(h.Entries, cmp.Or(h.Now, endOfTime))
-	if len(past) == 0 {
+	if len(h.Entries) == 0 {
 		return 0
 	}
-	return past[len(past)-1].Time
+	return lists.Last(h.Entries).Time
 }
 
 // EntriesOn returns the entries on a top-level resource and all that lies under it.

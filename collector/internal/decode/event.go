@@ -44,7 +44,7 @@ func (d *Decoder) event(source model.Source, when field) Item {
 		event.Message = r.failure()
 	}
 	if event.Message == "" && kind == model.KindContext {
-		event.Message = brief(r.text(title))
+		event.Message = brief(r.healthTitle())
 	}
 	event.Detail = r.detail(kind, item.Resource, operation)
 	// The bodies of the tags API are no documents of their target.
@@ -189,4 +189,13 @@ func (r *row) requestedVersion() string {
 	}
 	parameters, _ := url.ParseQuery(strings.ToLower(query)) // it returns the parameters that it can read
 	return strings.Clone(clip(model.ValidText(parameters.Get("api-version")), len("2006-01-02-privatepreview")))
+}
+
+// healthTitle goes by the status, since Azure keeps an outage's title on the row which says that it is over.
+func (r *row) healthTitle() string {
+	title := r.text(title)
+	if !strings.EqualFold(r.text(healthStatus), "Available") || strings.EqualFold(title, "Available") {
+		return title
+	}
+	return strings.TrimSuffix("Now available, after: "+title, ", after: ")
 }

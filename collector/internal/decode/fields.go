@@ -30,6 +30,7 @@ const (
 	category
 	description
 	title
+	healthStatus
 	correlation
 	apiVersion
 	requestURL
@@ -155,7 +156,8 @@ var members = [sectionCount]map[string]member{
 		"content":           {section: properties}, "eventproperties": {section: properties}, "httprequest": {section: httpRequest},
 		"requestbody": {field: requestBody}, "responsebody": {field: responseBody},
 		"entity": {field: resourceEntity}, "message": {field: operationMessage}, "title": {field: title},
-		"statuscode": {field: statusCode}, "statusmessage": {field: statusMessage},
+		"currenthealthstatus": {field: healthStatus},
+		"statuscode":          {field: statusCode}, "statusmessage": {field: statusMessage},
 		"principalid": {field: assignedPrincipal}, "roledefinitionid": {field: assignedRole},
 
 		"targetresourceid": {field: changeTarget}, "changetype": {field: changeType}, "changes": {field: changeList},

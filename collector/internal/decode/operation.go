@@ -104,6 +104,8 @@ func englishVerb(display string) string {
 	return displayVerbs[first]
 }
 
+const longestActionName = 4 // words
+
 // guessOperation makes an operation on the resource's own type. A name that is not known becomes an action of
 // that name, so that the row is shown.
 func guessOperation(display, resource string) string {
@@ -115,7 +117,21 @@ func guessOperation(display, resource string) string {
 	if verb := cmp.Or(englishVerb(display), translatedVerb(display)); verb != "" {
 		return target + "/" + verb
 	}
+	// "Power Off Virtual Machine" begins with the name of its action, powerOff.
+	for count := min(len(words), longestActionName); count > 0; count-- {
+		if operation := target + "/" + camelCase(words[:count]) + "/action"; arm.KnowsAction(operation) {
+			return operation
+		}
+	}
 	return target + "/" + strings.Join(words, "") + "/action"
+}
+
+func camelCase(words []string) string {
+	name := strings.ToLower(words[0])
+	for _, word := range words[1:] {
+		name += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return name
 }
 
 // spelledType returns the type of a resource in the letter case of its ID.
