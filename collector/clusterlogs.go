@@ -1,12 +1,12 @@
 package collector
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"aksdrift/collector/internal/azure"
 	"aksdrift/collector/internal/decode"
@@ -20,8 +20,6 @@ import (
 // clusterLogSource reads the control-plane logs that clusters send to workspaces. They only explain changes and prove
 // none, so what cannot be read is a note, and fails no run.
 type clusterLogSource struct{}
-
-var clusterLogWindows = logSource{retention: 730 * day, overlap: 10 * time.Minute, step: day}
 
 func (clusterLogSource) plan(r *run) []Reading {
 	if silent := r.logs.without(logCategories[model.FeedKubeAudit]...); len(silent) > 0 {
@@ -92,56 +90,93 @@ type tableReader struct {
 	table   *logTable
 	decoder decode.Decoder
 	out     *batcher
+	first   firstRows
+}
+
+// firstRows has the time of the first row by cluster and category, which is as in model.Coverage.Types. An empty
+// answer proves nothing about the time before: the log may have been off, or the table protected.
+type firstRows map[string]map[string]model.Time
+
+func (r *run) findFirstRows(ctx context.Context, table *logTable, span model.Interval) (firstRows, error) {
+	first := firstRows{}
+	var decoder decode.Decoder
+	note := func(record frame.Record) error {
+		row, err := decoder.Origin(record)
+		if err != nil {
+			return err
+		}
+		if first[row.Resource] == nil {
+			first[row.Resource] = map[string]model.Time{}
+		}
+		category := cmp.Or(row.Category, model.AnyType)
+		first[row.Resource][category] = min(row.Time, cmp.Or(first[row.Resource][category], model.End))
+		return nil
+	}
+	return first, readInHalves([]model.Interval{span}, func(part model.Interval) error {
+		return r.azure.FirstRows(ctx, table.guid, table.name, table.feed, table.clusters, part, note)
+	})
+}
+
+// lack says which of the clusters have no row at all, or returns "".
+func (f firstRows) lack(clusters []string) string {
+	silent := lists.Filter(clusters, func(id string) bool { return f[id] == nil })
+	if len(silent) == 0 {
+		return ""
+	}
+	return "it shows no row of " + clusterNames(silent) + ": the log is new or idle, or the table is protected"
 }
 
 // readAll asks once for all the clusters that lack the same times. One that is new to the store has its past read alone.
-func (t *tableReader) readAll(ctx context.Context) error {
-	covered := t.coveredByCluster()
-	windowsOf := func(cluster string) []model.Interval {
-		return clusterLogWindows.windows(t.since(), t.now, covered[cluster])
+func (t *tableReader) readAll(ctx context.Context) (err error) {
+	span := model.Interval{From: max(t.since(), t.now.Add(-workspaceWindows.retention)).Add(-day), To: t.now}
+	if t.first, err = t.findFirstRows(ctx, t.table, span); err != nil {
+		return err
 	}
+	if lack := t.first.lack(t.table.clusters); lack != "" {
+		t.warn("%s: %s", t.table.title(), lack)
+	}
+	covered := t.coveredByCluster()
+	windowsOf := func(cluster string) []model.Interval { return workspaceWindows.windows(t.run, covered[cluster]) }
 	for _, clusters := range lists.GroupBy(t.table.clusters, func(id string) string { return fmt.Sprint(windowsOf(id)) }) {
-		for _, window := range windowsOf(clusters[0]) {
-			if err := t.readWindow(ctx, clusters, window); err != nil {
-				return err
-			}
+		read := func(window model.Interval) error { return t.readWindow(ctx, clusters, window) }
+		if err := readInHalves(windowsOf(clusters[0]), read); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// coveredByCluster returns what need not be read: what is stored of this table's categories and, for a cluster that
+// has any, the time before its first row.
 func (t *tableReader) coveredByCluster() map[string][]model.Interval {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	covered := map[string][]model.Interval{}
-	for _, c := range t.coverage {
-		if c.Feed == t.table.feed && c.Scope == t.table.scope() {
+	for _, c := range t.coverageOf(t.table.feed, t.table.scope()) {
+		if _, held := t.first[c.Resource][c.Types]; held || c.Types == model.AnyType {
 			covered[c.Resource] = append(covered[c.Resource], c.Interval)
+		}
+	}
+	for cluster, byCategory := range t.first {
+		if covered[cluster] != nil {
+			before := model.Interval{From: model.Beginning, To: slices.Min(slices.Collect(maps.Values(byCategory)))}
+			covered[cluster] = append(covered[cluster], before)
 		}
 	}
 	return covered
 }
 
-// readWindow stores a window with its coverage, in halves if it comes back partial.
+// readWindow stores a window with its coverage.
 func (t *tableReader) readWindow(ctx context.Context, clusters []string, window model.Interval) error {
 	take := func(record frame.Record) error { return t.take(ctx, record) }
-	err := t.azure.ClusterLog(ctx, t.table.guid, t.table.name, t.table.feed, clusters, window, take)
-	switch {
-	case errors.Is(err, azure.ErrPartial) && window.To.Sub(window.From) > shortestWindow:
-		middle := window.From + (window.To-window.From)/2
-		if err := t.readWindow(ctx, clusters, model.Interval{From: window.From, To: middle}); err != nil {
-			return err
-		}
-		return t.readWindow(ctx, clusters, model.Interval{From: middle, To: window.To})
-	case err != nil:
+	if err := t.azure.ClusterLog(ctx, t.table.guid, t.table.name, t.table.feed, clusters, window, take); err != nil {
 		return err
 	}
-	window.To = min(window.To, t.now.Add(-model.Lag))
 	for _, cluster := range clusters {
-		if window.From < window.To {
-			t.out.batch.Coverage = append(t.out.batch.Coverage, model.Coverage{
-				Feed: t.table.feed, Scope: t.table.scope(), Types: model.AnyType, Resource: cluster, Interval: window,
-			})
+		for category, first := range t.first[cluster] {
+			if held := t.settled(model.Interval{From: max(window.From, first), To: window.To}); held.From < held.To {
+				t.out.batch.Coverage = append(t.out.batch.Coverage, model.Coverage{
+					Feed: t.table.feed, Scope: t.table.scope(), Types: category, Resource: cluster, Interval: held,
+				})
+			}
 		}
 	}
 	return t.out.flush(ctx)
@@ -178,18 +213,18 @@ func (d *doctor) checkClusterLogs(ctx context.Context) {
 		}
 	}
 	for _, table := range d.logs.tables {
+		var first firstRows
 		err := table.err
 		if err == nil {
-			second := model.Interval{From: d.now.Add(-time.Second), To: d.now}
-			err = d.azure.ClusterLog(ctx, table.guid, table.name, table.feed, table.clusters, second, func(frame.Record) error {
-				return nil
-			})
+			first, err = d.findFirstRows(ctx, table, model.Interval{From: d.now.Add(-day), To: d.now})
 		}
-		switch {
+		switch lack := first.lack(table.clusters); {
 		case azure.Forbidden(err):
 			d.note(table.title(), Limited, d.assignReader(table.workspace), "%v", err)
 		case err != nil:
 			d.note(table.title(), Limited, "", "%v", err)
+		case lack != "":
+			d.note(table.title(), Limited, "", "for the last day %s", lack)
 		default:
 			d.note(table.title(), Healthy, "", "it can be read")
 		}

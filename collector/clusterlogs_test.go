@@ -268,7 +268,10 @@ func loggingSite(t *testing.T) *site {
 }
 
 func (s *site) tablesQueried() []string {
-	return lists.Map(s.Requests(standin.LogAnalytics), func(r standin.Request) string {
+	reads := lists.Filter(s.Requests(standin.LogAnalytics), func(r standin.Request) bool {
+		return !strings.Contains(r.Query, "summarize")
+	})
+	return lists.Map(reads, func(r standin.Request) string {
 		table, _, _ := strings.Cut(strings.TrimPrefix(r.Query, "let Lines = "), "\n")
 		return table
 	})
@@ -280,7 +283,7 @@ func TestCollectReadsEachTableOnceForAllClusters(t *testing.T) {
 	mentions(t, s.warnings)
 	same(t, slices.Sorted(slices.Values(s.tablesQueried())), []string{"AKSAuditAdmin", "AKSControlPlane"})
 	same(t, len(s.store.Signals), 4)
-	same(t, s.covers(model.FeedKubeAudit), true)
+	same(t, s.coveredFrom(model.FeedKubeAudit, standin.Cluster, model.AnyType), monday)
 
 	s.pass(time.Hour)
 	mentions(t, s.collect())
@@ -301,7 +304,7 @@ func TestControlPlaneLogsThatAreNotReadAreANote(t *testing.T) {
 		},
 		"forbidden": {
 			func(w *standin.World) { w.LogsForbidden = true },
-			[]string{"is missing on the workspace", "is missing on the workspace"}, []string{"AKSAuditAdmin", "AKSControlPlane"},
+			[]string{"is missing on the workspace", "is missing on the workspace"}, nil,
 		},
 		"turned off": {
 			func(w *standin.World) {
@@ -317,7 +320,7 @@ func TestControlPlaneLogsThatAreNotReadAreANote(t *testing.T) {
 			mentions(t, s.collect())
 			mentions(t, s.warnings, c.notes...)
 			same(t, slices.Sorted(slices.Values(s.tablesQueried())), c.queried)
-			same(t, s.covers(model.FeedKubeAudit), c.notes == nil)
+			same(t, s.coveredFrom(model.FeedKubeAudit, standin.Cluster, model.AnyType).IsZero(), c.notes != nil)
 		})
 	}
 }

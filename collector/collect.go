@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,12 +52,15 @@ type run struct {
 	azure   *azure.Client
 	store   Store
 	cleaner diffing.Cleaner
-	now     model.Time
-	living  []string
+	// now is when the run began, by Azure's clock.
+	now    model.Time
+	living []string
 	// surveys are the subscriptions to read, and workspaceGroups the resource groups to read of each workspace.
 	surveys         []*survey
 	workspaceGroups []string
-	logs            clusterLogs
+	// senders has, by the scope of a workspace, the subscriptions that are known to send their log there.
+	senders map[string][]string
+	logs    clusterLogs
 
 	mu       sync.Mutex
 	coverage []model.Coverage
@@ -81,6 +85,11 @@ func Collect(ctx context.Context, options Options, store Store) (Outcome, error)
 	if _, err := r.signIn(ctx); err != nil {
 		return Outcome{}, err
 	}
+	if options.readsSubscriptions() {
+		r.azure.SetClock(ctx) // Only snapshots need the fraction of a second.
+	}
+	r.findSenders(ctx)
+	r.adoptAzuresTime()
 	if err := r.findTargets(ctx); err != nil {
 		return Outcome{}, err
 	}
@@ -95,7 +104,19 @@ func newRun(options Options) (*run, error) {
 		return nil, err
 	}
 	client, err := azure.New(options.connection())
-	return &run{options: options, azure: client, now: model.TimeOf(options.Now())}, err
+	if err != nil {
+		return nil, err
+	}
+	return &run{options: options, azure: client, now: model.TimeOf(client.Now())}, nil
+}
+
+// adoptAzuresTime dates the run, once Azure has answered anything.
+func (r *run) adoptAzuresTime() {
+	r.now = r.clock()
+	if off := r.azure.Ahead().Abs(); off > time.Minute {
+		r.warn("this machine's clock is %s off Azure's. Evidence is dated by Azure's, but --since and reports go by this one",
+			off.Round(time.Second))
+	}
 }
 
 func (r *run) signIn(ctx context.Context) (azure.Principal, error) {
@@ -179,17 +200,21 @@ func (r *run) warn(format string, arguments ...any) {
 // covered returns the intervals that are stored for a reading of these types, which are as in model.Coverage.
 // A wider reading covers a narrower one.
 func (r *run) covered(reading Reading, types string) []model.Interval {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	var intervals []model.Interval
-	for _, c := range r.coverage {
+	for _, c := range r.coverageOf(reading.Feed, reading.Scope) {
 		// One reading takes the snapshots of all groups.
 		coversGroup := c.Filter == "" || c.Filter == reading.Filter || c.Feed.GivesSnapshots()
-		if c.Feed == reading.Feed && c.Scope == reading.Scope && coversGroup && c.CoversTypes(types) {
+		if coversGroup && c.CoversTypes(types) {
 			intervals = append(intervals, c.Interval)
 		}
 	}
 	return intervals
+}
+
+func (r *run) coverageOf(feed model.Feed, scope string) []model.Coverage {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return lists.Filter(r.coverage, func(c model.Coverage) bool { return c.Feed == feed && c.Scope == scope })
 }
 
 func (r *run) outcome() Outcome {

@@ -40,7 +40,7 @@ func TestCollectReadsEverySource(t *testing.T) {
 		{Feed: model.FeedActivityLog, Scope: subscription, Interval: lagged},
 		{Feed: model.FeedChanges, Scope: subscription, Interval: lagged},
 		{Feed: model.FeedSnapshots, Scope: subscription, Interval: model.Interval{From: now, To: now}},
-		{Feed: model.FeedWorkspace, Scope: "/workspaces/" + standin.Workspace, Interval: lagged},
+		{Feed: model.FeedWorkspace, Scope: "/workspaces/" + standin.Workspace, Resource: subscription, Interval: lagged},
 	})
 	same(t, s.SignIns(), 2) // one token for Resource Manager and one for the workspace
 	same(t, s.Requests(standin.LogAnalytics)[0].Header.Get("Cache-Control"), "no-cache")
@@ -106,7 +106,8 @@ func TestEmptyWorkspaceIsNoFailure(t *testing.T) {
 	s := newSite(t)
 	s.Edit(func(w *standin.World) { w.Rows = nil })
 	mentions(t, s.collect())
-	same(t, s.covers(model.FeedWorkspace), true)
+	mentions(t, s.warnings, "covers no subscription")
+	same(t, s.filters(model.FeedWorkspace), nil)
 }
 
 func TestBrokenAnswerCoversNothing(t *testing.T) {

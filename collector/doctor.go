@@ -54,6 +54,7 @@ func Doctor(ctx context.Context, options Options) ([]Check, error) {
 	if err := r.findTargets(ctx); err != nil {
 		d.fail("subscriptions", err, azure.Scope("SUBSCRIPTION_ID", ""))
 	}
+	r.now = r.clock() // Azure has told its time by now.
 	for _, s := range sources {
 		for _, readings := range lists.GroupBy(s.plan(r), func(reading Reading) string { return reading.Scope }) {
 			s.check(ctx, d, readings)

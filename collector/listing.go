@@ -18,7 +18,7 @@ import (
 )
 
 // listingSpread is how far the reads that share one snapshot's time may lie apart.
-const listingSpread = 2 * time.Second
+const listingSpread = time.Second
 
 // listed is one resource in a listing, and when its page came.
 type listed struct {
@@ -43,6 +43,8 @@ type listing struct {
 	resources []listed
 	// seen has the lower-cased ID of all that was listed, kept or not.
 	seen map[string]bool
+	// waiting has the lower-cased IDs of the clusters under which it was not this run's turn to list.
+	waiting []string
 	// err is why the listing may lack some.
 	err error
 }
@@ -95,21 +97,20 @@ func (r *run) adder(l *listing, wanted func(id string) bool) azure.Emit {
 
 var errNoID = errors.New("not a resource of the type")
 
-func (r *run) clock() model.Time { return model.TimeOf(r.options.Now()) }
+func (r *run) clock() model.Time { return model.TimeOf(r.azure.Now()) }
 
-// snapshots returns the listing as one snapshot, or as several if throttling held up some of its pages: a write
-// in the meantime must not seem to come after a read that shows it.
+// snapshots returns the listing as one snapshot, or as several if throttling held up some of its pages. Each has the
+// time of its last read: a write in the meantime must not seem to come after a read that shows it.
 func (l listing) snapshots() []model.Snapshot {
 	var snapshots []model.Snapshot
+	var began model.Time
 	for _, resource := range l.resources {
-		latest := lists.Last(snapshots)
-		if len(snapshots) == 0 || resource.at.Sub(latest.Time) > listingSpread || resource.version != latest.APIVersion {
-			snapshots = append(snapshots, model.Snapshot{
-				Time: resource.at, Scope: l.path, APIVersion: resource.version, Complete: l.err == nil,
-			})
+		if len(snapshots) == 0 || resource.at.Sub(began) > listingSpread || resource.version != lists.Last(snapshots).APIVersion {
+			began = resource.at
+			snapshots = append(snapshots, model.Snapshot{Scope: l.path, APIVersion: resource.version, Complete: l.err == nil})
 		}
 		last := &snapshots[len(snapshots)-1]
-		last.Reads = append(last.Reads, resource.Read)
+		last.Time, last.Reads = max(last.Time, resource.at), append(last.Reads, resource.Read)
 	}
 	return snapshots
 }

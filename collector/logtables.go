@@ -40,7 +40,7 @@ type logTable struct {
 	err error
 }
 
-func (t *logTable) scope() string { return "/workspaces/" + t.guid }
+func (t *logTable) scope() string { return workspaceScope(t.guid) }
 
 func (c *loggedCluster) sends(category string) bool {
 	return slices.ContainsFunc(c.settings, func(s azure.LogSetting) bool { return s.Sends(category) })

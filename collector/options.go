@@ -14,6 +14,9 @@ import (
 	"aksdrift/internal/lists"
 )
 
+// SignInTimeout is how long to wait for a token, in place of the 10 seconds that the SDK gives the Azure CLI.
+const SignInTimeout = azure.SignInTimeout
+
 // Options says what Collect and Doctor read. The zero value reads the last 14 days of every readable subscription.
 type Options struct {
 	// Subscriptions and Workspaces are IDs. With neither, subscriptions are discovered.
@@ -22,6 +25,8 @@ type Options struct {
 	// its node group and the groups of what it refers to.
 	Clusters, ResourceGroups []string
 	Since                    time.Time
+	// ReadAgain reads all the time from Since, and not only what the store lacks of it.
+	ReadAgain bool
 	// NoClusterLogs leaves out the control-plane logs that clusters send to workspaces.
 	NoClusterLogs bool
 
@@ -33,7 +38,7 @@ type Options struct {
 	Progress func(reading Reading, done, total int)
 	Warn     func(string)
 
-	// These replace azidentity's default chain, the network and the clock.
+	// These replace azidentity's default chain, the network and this machine's clock.
 	Credential azcore.TokenCredential
 	Transport  policy.Transporter
 	Now        func() time.Time
@@ -64,9 +69,6 @@ func (o Options) normalised() (Options, error) {
 			}
 		}
 	}
-	if o.Now == nil {
-		o.Now = time.Now
-	}
 	return o, nil
 }
 
@@ -86,6 +88,6 @@ func (o Options) readsSubscriptions() bool { return len(o.Subscriptions) > 0 || 
 func (o Options) connection() azure.Config {
 	return azure.Config{
 		Cloud: o.Cloud, LogsEndpoint: o.LogsEndpoint, ARMEndpoint: o.ARMEndpoint,
-		Credential: o.Credential, Transport: o.Transport, Sleep: o.Sleep,
+		Credential: o.Credential, Transport: o.Transport, Now: o.Now, Sleep: o.Sleep,
 	}
 }

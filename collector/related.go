@@ -66,8 +66,13 @@ func (r *related) addUsedBy(resource listed) {
 
 // hasID reports whether a resource's ID alone shows that it belongs to a cluster.
 func (r *related) hasID(id string) bool {
-	inherited := arm.TypeOf(id).Links.Inherited
-	return r.ids[id] || r.ids[arm.Group(id)] || inherited && (r.ids[arm.Scope(id)] || r.above[arm.Scope(id)])
+	if r.ids[id] || r.ids[arm.Group(id)] {
+		return true
+	}
+	scope := arm.Scope(id)
+	// Any part of a cluster counts, such as a namespace or a pool. Of a network, only the clusters' own subnets do.
+	inCluster := arm.Type(arm.Host(scope)) == arm.TypeCluster && r.ids[arm.Host(scope)]
+	return arm.TypeOf(id).Links.Inherited && (r.ids[scope] || r.above[scope] || inCluster)
 }
 
 // has reports whether a resource belongs to a cluster.

@@ -76,7 +76,9 @@ func newSite(t *testing.T) *site {
 		Sleep: func(_ context.Context, d time.Duration) error {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.waits = append(s.waits, d)
+			if d >= time.Second { // and not a pause while the clock is set
+				s.waits = append(s.waits, d)
+			}
 			return nil
 		},
 	}

@@ -31,7 +31,9 @@ func (snapshotSource) read(ctx context.Context, r *run, reading Reading, out *ba
 	var typesRead []string
 	var failures []error
 	for _, kind := range typesToRead() {
-		switch err := reader.readType(ctx, kind); {
+		l := reader.listType(ctx, kind)
+		switch err := reader.keep(ctx, l); {
+		case err == nil && len(l.waiting) > 0: // only its turns are covered
 		case err == nil:
 			typesRead = append(typesRead, kind.Key())
 		case kind.Read.Optional && ctx.Err() == nil:
@@ -43,6 +45,7 @@ func (snapshotSource) read(ctx context.Context, r *run, reading Reading, out *ba
 	if len(failures) > 0 {
 		return errors.Join(failures...)
 	}
+	out.batch.Coverage = append(out.batch.Coverage, reader.turns...)
 	for _, group := range s.groups {
 		if s.missingRole(group) == nil {
 			reading.Filter = group
@@ -65,11 +68,12 @@ type snapshotter struct {
 	survey  *survey
 	related *related
 	out     *batcher
+	// turns cover single clusters, for the types that were not listed under all.
+	turns []model.Coverage
 }
 
-// readType stores the listing of a type, and then reads one by one what that should have held.
-func (s *snapshotter) readType(ctx context.Context, kind *arm.ResourceType) error {
-	l := s.listType(ctx, kind)
+// keep stores the listing of a type, and then reads one by one what that should have held.
+func (s *snapshotter) keep(ctx context.Context, l listing) error {
 	for _, resource := range l.resources {
 		s.related.addUsedBy(resource)
 	}
@@ -83,7 +87,7 @@ func (s *snapshotter) readType(ctx context.Context, kind *arm.ResourceType) erro
 	}
 	var failures []error
 	for _, id := range s.missing(l) {
-		if err := s.readAlone(ctx, id, kind); err != nil {
+		if err := s.readAlone(ctx, id, l.kind); err != nil {
 			failures = append(failures, fmt.Errorf("reading %s: %w", arm.Short(id), err))
 		}
 	}
@@ -99,9 +103,7 @@ func (s *snapshotter) listType(ctx context.Context, kind *arm.ResourceType) list
 	switch {
 	case kind.Read.By == arm.ByReference:
 	case kind.Read.By == arm.ByCluster:
-		for _, cluster := range clusters.resources {
-			l.addFailure(s.azure.ListUnder(ctx, kind, cluster.Resource, s.adder(&l, func(string) bool { return true })))
-		}
+		s.listUnderClusters(ctx, &l)
 	case len(clusters.resources) > 0 || len(s.missing(l)) > 0:
 		// Most types show by their ID alone whether they belong, which spares parsing the others.
 		needsState := kind.Links.AttachedTo != "" || len(kind.Detail) > 0
@@ -111,13 +113,28 @@ func (s *snapshotter) listType(ctx context.Context, kind *arm.ResourceType) list
 	return l
 }
 
+func (s *snapshotter) listUnderClusters(ctx context.Context, l *listing) {
+	due, waiting := s.takeTurns(l.kind)
+	l.waiting = lists.Map(waiting, listed.id)
+	for _, cluster := range due {
+		err := s.azure.ListUnder(ctx, l.kind, cluster.Resource, s.adder(l, func(string) bool { return true }))
+		l.addFailure(err)
+		if err == nil && len(waiting) > 0 {
+			s.turns = append(s.turns, model.Coverage{
+				Feed: model.FeedSnapshots, Scope: s.survey.scope(), Types: l.kind.Key(), Resource: cluster.id(),
+				Interval: model.Interval{From: l.began, To: l.began},
+			})
+		}
+	}
+}
+
 // missing returns what a listing lacks: resources that are referred to, perhaps in another subscription, and
 // those believed to exist. Lists lag, so only a 404 tells that one is gone.
 func (s *snapshotter) missing(l listing) []string {
 	isMissing := func(id string) bool { return !l.seen[id] && arm.Type(id) == l.kind.Key() }
 	ids := lists.Filter(lists.SortedKeys(s.related.ids), isMissing)
 	for _, id := range s.living {
-		if isMissing(id) && s.wouldBeListed(id, l.kind) {
+		if isMissing(id) && s.wouldBeListed(id, l.kind) && !slices.Contains(l.waiting, arm.Host(id)) {
 			ids = append(ids, id)
 		}
 	}

@@ -27,11 +27,20 @@ type Coverage struct {
 	// Filter is the one lower-cased resource group that the reading was narrowed to, or empty.
 	Filter string `json:"filter"`
 	// Types names the resource types that were read, lower-cased and with spaces between, or is "*" for any type.
-	// It is empty in what was read before types were recorded.
+	// It is empty in what was read before types were recorded. Of a control-plane log it is the category, or "*".
 	Types string `json:"types,omitempty"`
-	// Resource is the key of the one history that is covered, as by a file of change records, or empty.
+	// Resource is the key of the one history that is covered, as by a file of change records, or empty. Of a
+	// workspace's Activity Log it is the subscription that is covered.
 	Resource string `json:"resource,omitempty"`
 	Interval
+}
+
+// Subscription returns the subscription that is covered.
+func (c Coverage) Subscription() string {
+	if c.Feed == FeedWorkspace {
+		return c.Resource
+	}
+	return arm.Subscription(cmp.Or(c.Resource, c.Scope))
 }
 
 // AnyType is the Types of a reading that left no type out.

@@ -33,13 +33,11 @@ const (
 type feedTraits struct {
 	title string
 	gives evidenceKind
-	// anySubscription tells that the feed's scope is no subscription, and may hold the evidence of any.
-	anySubscription bool
 }
 
 var feeds = map[Feed]feedTraits{
 	FeedActivityLog:   {title: "Activity Log", gives: givesEvents},
-	FeedWorkspace:     {title: "workspace", gives: givesEvents, anySubscription: true},
+	FeedWorkspace:     {title: "workspace", gives: givesEvents},
 	FeedChanges:       {title: "change records", gives: givesRecords},
 	FeedSnapshots:     {title: "snapshots", gives: givesSnapshots},
 	FeedFileEvents:    {title: "imported events", gives: givesEvents},
@@ -71,6 +69,3 @@ func (f Feed) GivesSnapshots() bool { return feeds[f].gives == givesSnapshots }
 
 // GivesSignals reports whether the feed gives only causes, so that a gap in it hides no change in Azure.
 func (f Feed) GivesSignals() bool { return feeds[f].gives == givesSignals }
-
-// AnySubscription reports whether the feed's scope, as a workspace's, may hold the evidence of any subscription.
-func (f Feed) AnySubscription() bool { return feeds[f].anySubscription }

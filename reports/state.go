@@ -65,7 +65,9 @@ const mostGaps = 10
 
 func (w words) sourceItem(s SourceStatus, now model.Time) item {
 	name := s.Feed.Title()
-	if s.Resource != "" {
+	if s.Feed == model.FeedWorkspace {
+		name += " for subscription " + arm.Name(s.Resource)
+	} else if s.Resource != "" {
 		name += " of cluster " + arm.Name(s.Resource)
 	}
 	if s.Filter != "" {

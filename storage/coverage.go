@@ -38,6 +38,22 @@ func (q *session) addCoverage(c model.Coverage) {
 	q.insert(row)
 }
 
+// nameWorkspaceSenders adds what formats 1 and 2 did not note of a workspace: the subscriptions that it covers. They are
+// those with a row from a workspace, and those of which pruning has left no row that could tell.
+func (q *session) nameWorkspaceSenders() {
+	const unnamed = "WHERE resource = '' AND feed = $1"
+	for _, c := range q.coverage(unnamed, string(model.FeedWorkspace)) {
+		var senders []string
+		q.each(`SELECT DISTINCT subscription FROM histories h WHERE subscription <> ''
+			AND (pruned_until >= $1 OR EXISTS (SELECT 1 FROM events WHERE history_id = h.id AND source = $2))`,
+			list(int64(c.To), int64(model.FromWorkspace)), list(&c.Resource), func() { senders = append(senders, c.Resource) })
+		for _, c.Resource = range senders {
+			q.addCoverage(c)
+		}
+	}
+	q.exec("DELETE FROM coverage "+unnamed, string(model.FeedWorkspace))
+}
+
 // markCovered marks for analysis the histories with a write that new change records may make a probable no-op.
 func (q *session) markCovered(c model.Coverage) {
 	where := &condition{}

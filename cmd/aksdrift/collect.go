@@ -40,7 +40,8 @@ Exit status: 0 done; 2 an error stopped it; 3 a source failed or a signal came, 
 	f := &collectFlags{sources: addSources(cmd), format: addFormat(cmd)}
 	addNarrowing(cmd, f.sources)
 	flags := cmd.Flags()
-	flags.StringVar(&f.since, "since", "14d", "fill the gaps back to this `TIME`: 2026-03-16, RFC 3339, 36h or 7d")
+	flags.StringVar(&f.since, "since", "14d",
+		"read again from this `TIME`: 2026-03-16, RFC 3339, 36h or 7d; the default only fills gaps")
 	flags.StringVar(&f.metricsFile, "metrics-file", "", "write Prometheus metrics to this `FILE`")
 	f.notify = addNotify(cmd, "post each new finding once to the webhook, and keep Alertmanager up to date")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.runCollect(cmd, f) }
@@ -76,6 +77,7 @@ func (a *app) runCollect(cmd *cobra.Command, f *collectFlags) error {
 	if err != nil {
 		return err
 	}
+	f.sources.ReadAgain = cmd.Flags().Changed("since")
 	return a.withStore(ctx, true, func(store *storage.Store) error {
 		outcome, err := a.collect(ctx, store, *f.sources, period.From, a.newWatcher())
 		if err != nil {

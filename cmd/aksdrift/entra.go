@@ -11,6 +11,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"aksdrift/collector"
 )
 
 // postgresClouds tell a server's cloud by the end of its name. The last fits any.
@@ -38,8 +40,14 @@ func entraPassword(location string) (func(context.Context) (string, error), erro
 	if err != nil {
 		return nil, fmt.Errorf("sign in for the database: %w", err)
 	}
+	return tokensFrom(credential, home.audience), nil
+}
+
+func tokensFrom(credential azcore.TokenCredential, audience string) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
-		token, err := credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{home.audience + "/.default"}})
+		ctx, cancel := context.WithTimeout(ctx, collector.SignInTimeout)
+		defer cancel()
+		token, err := credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{audience + "/.default"}})
 		return token.Token, err
-	}, nil
+	}
 }

@@ -43,7 +43,7 @@ func (a *app) withEvidence(
 		return errors.New("--live needs a time in --since")
 	}
 	sources := *f.sources
-	sources.Clusters = scope.Clusters
+	sources.Clusters, sources.ReadAgain = scope.Clusters, cmd.Flags().Changed("since")
 	return a.withKeptOrScratch(cmd, func(store *storage.Store) error {
 		outcome, err := a.collect(ctx, store, sources, scope.Period.From, a.newPersonsWatcher())
 		if err != nil {

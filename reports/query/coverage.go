@@ -85,7 +85,7 @@ func (q *reading) describe(e extent, filter Filter, entries int) reports.Scope {
 
 func overlap(a, b model.Interval) bool { return a.From <= b.To && a.To >= b.From }
 
-// relevant keeps the coverage of the selection's subscriptions and groups. A workspace may hold any subscription.
+// relevant keeps the coverage of the selection's subscriptions and groups.
 func (s selection) relevant(all []model.Coverage) []model.Coverage {
 	if s.whole {
 		return all
@@ -93,14 +93,14 @@ func (s selection) relevant(all []model.Coverage) []model.Coverage {
 	places := map[string]bool{"": true}
 	for _, h := range s.histories {
 		subscription, group := arm.Subscription(h.Key), arm.Name(arm.Group(h.Key))
-		places[subscription], places[subscription+group], places[group], places[h.Key] = true, true, true, true
+		places[subscription], places[subscription+group], places[h.Key] = true, true, true
 	}
 	return lists.Filter(all, func(c model.Coverage) bool {
 		if c.Feed.GivesSignals() {
 			return places[c.Resource]
 		}
-		if c.Feed.AnySubscription() {
-			return places[c.Filter]
+		if c.Feed == model.FeedWorkspace {
+			return places[c.Subscription()+c.Filter]
 		}
 		return places[c.Scope+c.Filter] && places[c.Resource]
 	})
@@ -108,7 +108,7 @@ func (s selection) relevant(all []model.Coverage) []model.Coverage {
 
 // gaps returns, for each subscription, the times at which some group of the selection's has no events read.
 func (s selection) gaps(coverage []model.Coverage, within model.Interval) []reports.Gap {
-	coverage = lists.Filter(coverage, func(c model.Coverage) bool { return c.Resource == "" })
+	coverage = lists.Filter(coverage, func(c model.Coverage) bool { return c.Resource == "" || c.Feed == model.FeedWorkspace })
 	groups := map[string][]string{}
 	for _, h := range s.histories {
 		if subscription := arm.Subscription(h.Key); diffing.Audited(h.Key) && arm.Group(h.Key) != "" {
@@ -139,10 +139,11 @@ func (s selection) gaps(coverage []model.Coverage, within model.Interval) []repo
 	return gaps
 }
 
+// eventsRead returns the times for which a group's events are stored. An empty subscription stands for any.
 func eventsRead(coverage []model.Coverage, subscription, group string) []model.Interval {
 	var read []model.Interval
 	for _, c := range coverage {
-		if c.Feed.GivesEvents() && (c.Scope == subscription || c.Feed.AnySubscription()) && (c.Filter == "" || c.Filter == group) {
+		if c.Feed.GivesEvents() && (c.Subscription() == subscription || subscription == "") && (c.Filter == "" || c.Filter == group) {
 			read = append(read, c.Interval)
 		}
 	}
@@ -212,7 +213,7 @@ func (s selection) notes(e extent) []string {
 		if !c.Feed.GivesEvents() || !overlap(c.Interval, e.shown) {
 			continue
 		}
-		if s.whole && c.Filter != "" && len(eventsRead(e.coverage, c.Scope, "")) == 0 {
+		if s.whole && c.Filter != "" && len(eventsRead(e.coverage, c.Subscription(), "")) == 0 {
 			narrowed = append(narrowed, c.Filter)
 		}
 		if c.Types == "" {

@@ -44,9 +44,8 @@ func (q *reading) noCause(ctx context.Context, e reports.Entry) (*reports.NoCaus
 	coverage, err := q.Store.Coverage(ctx)
 	// A file covers only the time from its first row to its last, which may be just before the write.
 	read := slices.ContainsFunc(coverage, func(c model.Coverage) bool {
-		return slices.Contains(log.feeds, c.Feed) && c.Resource == e.Cluster && overlap(c.Interval, model.Interval{
-			From: e.Time.Add(-time.Hour), To: e.Time,
-		})
+		return slices.Contains(log.feeds, c.Feed) && c.Resource == e.Cluster && c.CoversTypes(log.category) &&
+			overlap(c.Interval, model.Interval{From: e.Time.Add(-time.Hour), To: e.Time})
 	})
 	missing := &reports.NoCause{Query: log.search.Before(e.Cluster, model.Interval{From: e.Time, To: e.End})}
 	if read {

@@ -29,7 +29,7 @@ func (r *Reader) Status(ctx context.Context) (reports.Status, error) {
 	coverage, err := r.Store.Coverage(ctx)
 	source := func(c model.Coverage) model.Coverage {
 		key := model.Coverage{Feed: c.Feed, Scope: c.Scope, Filter: c.Filter}
-		if c.Feed.GivesSignals() { // each cluster has its own
+		if c.Feed.GivesSignals() || c.Feed == model.FeedWorkspace { // each cluster or subscription has its own
 			key.Resource = c.Resource
 		}
 		return key

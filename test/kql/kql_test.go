@@ -86,14 +86,16 @@ func sentQueries(t *testing.T) []string {
 func TestQueriesPassMicrosoftsParser(t *testing.T) {
 	// What the decoder needs of each kind of query, by a word that only that kind has.
 	needs := map[string][]string{
-		"ingestion_time":     standin.Columns,
-		"tostring(tags)":     {"id"},
-		"AKSAuditAdmin":      standin.AuditColumns,
-		"parse_json":         standin.AuditColumns,
-		"AKSControlPlane":    standin.LineColumns,
-		"Message = coalesce": standin.LineColumns,
-		"top 1":              {"TimeGenerated"},
-		"resourcechanges":    {"id", "properties"},
+		"HTTPRequest":              standin.Columns,
+		"tostring(tags)":           {"id"},
+		"IsPending":                standin.AuditColumns,
+		"parse_json":               standin.AuditColumns,
+		"ScaleUps":                 standin.LineColumns,
+		"Message = coalesce":       standin.LineColumns,
+		"summarize":                {"TimeGenerated", "_ResourceId"},
+		"by _ResourceId, Category": {"Category"},
+		"top 1":                    {"TimeGenerated"},
+		"resourcechanges":          {"id", "properties"},
 	}
 	queries := sentQueries(t)
 	results := analyze(t, append(slices.Clone(queries), "AzureActivity | project NoSuchColumn"))

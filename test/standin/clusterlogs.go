@@ -13,7 +13,9 @@ import (
 
 // LogLine is a row of a cluster's control-plane logs: a Kubernetes audit event as JSON, or a controller's line.
 type LogLine struct {
-	Time              time.Time
+	Time time.Time
+	// Delay is how long after Time the workspace takes it in.
+	Delay             time.Duration
 	Cluster, Category string
 	Text              string
 }
@@ -57,22 +59,56 @@ func (e exchange) clusterLog() {
 		RefuseWithin(e.out, http.StatusBadRequest, "BadArgumentError", "UnsupportedApiQueryValidationError")
 		return
 	}
-	wantsAudit := strings.Contains(e.Query, "ObjectRef")
+	wantsAudit := strings.HasPrefix(e.Query, "AKSAudit") || strings.Contains(e.Query, `"kube-audit"`)
 	names := LineColumns
 	if wantsAudit {
 		names = AuditColumns
 	}
-	rows := [][]any{}
+	rows, first := [][]any{}, firstRows{}
 	for _, line := range e.LogLines {
-		asked := strings.Contains(strings.ToLower(e.Query), `"`+strings.ToLower(line.Cluster)+`"`)
-		if asked && e.within(line.Time) && strings.HasPrefix(line.Category, "kube-audit") == wantsAudit {
+		if e.selects(line) && strings.HasPrefix(line.Category, "kube-audit") == wantsAudit {
 			rows = append(rows, line.cells(wantsAudit))
+			first.add(line.Cluster, map[bool]string{false: line.Category}[wantsAudit], line.Time)
 		}
 	}
-	if e.LogsSizeLimit > 0 && len(rows) > e.LogsSizeLimit {
+	switch {
+	case strings.Contains(e.Query, "summarize"):
+		e.table(first.cells())
+	case e.LogsSizeLimit > 0 && len(rows) > e.LogsSizeLimit:
 		RefuseWithin(e.out, http.StatusBadRequest, "BadArgumentError", "ResponseSizeError")
-		return
+	default:
+		e.table(names, rows)
 	}
+}
+
+func (e exchange) selects(line LogLine) bool {
+	at, arrival := line.Time, line.Time.Add(line.Delay)
+	if strings.Contains(e.Query, "ingestion_time()") {
+		at = arrival
+	}
+	asked := strings.Contains(strings.ToLower(e.Query), `"`+strings.ToLower(line.Cluster)+`"`)
+	return asked && e.within(at) && !arrival.After(e.now()) && !e.LogsProtected
+}
+
+// firstRows has the earliest time by resource and category.
+type firstRows map[[2]string]time.Time
+
+func (f firstRows) add(resource, category string, at time.Time) {
+	key := [2]string{strings.ToLower(resource), category}
+	if known, found := f[key]; !found || at.Before(known) {
+		f[key] = at
+	}
+}
+
+func (f firstRows) cells() (names []string, rows [][]any) {
+	rows = [][]any{}
+	for key, at := range f {
+		rows = append(rows, []any{key[0], key[1], at})
+	}
+	return []string{"_ResourceId", "Category", "TimeGenerated"}, rows
+}
+
+func (e exchange) table(names []string, rows [][]any) {
 	var columns []object
 	for _, name := range names {
 		columns = append(columns, object{"name": name, "type": "string"})

@@ -15,6 +15,8 @@ func (e exchange) resourceManager() {
 	switch rest := strings.TrimPrefix(e.Path, e.scope); {
 	case e.Path == "/subscriptions":
 		e.list(e.distinct(func(id string) string { return arm.Name(arm.Subscription(id)) }, "subscriptionId")...)
+	case e.Path == "/tenants":
+		e.list()
 	case rest == "/resourcegroups":
 		e.list(e.distinct(groupOf, "name")...)
 	case rest == "/providers/microsoft.authorization/permissions" && e.ReaderOn == nil:

@@ -28,9 +28,9 @@ type exchange struct {
 
 func (a *Azure) serve(out http.ResponseWriter, raw *http.Request) {
 	var body struct {
-		Query         string
-		Subscriptions []string
-		Options       map[string]any
+		Query, Timespan string
+		Subscriptions   []string
+		Options         map[string]any
 	}
 	_ = json.NewDecoder(raw.Body).Decode(&body) // a GET has none
 	skipToken, _ := body.Options["$skipToken"].(string)
@@ -39,15 +39,18 @@ func (a *Azure) serve(out http.ResponseWriter, raw *http.Request) {
 	top, _ := body.Options["$top"].(float64)
 	e := exchange{World: &a.world, raw: raw, out: out, scope: arm.Subscription(path), Request: Request{
 		Service: serviceOf(path), Method: raw.Method, Path: path, Query: cmp.Or(body.Query, raw.URL.Query().Get("$filter")),
-		Skip: skip, Top: int(top), Subscriptions: body.Subscriptions, Header: raw.Header,
+		Timespan: body.Timespan, Skip: skip, Top: int(top), Subscriptions: body.Subscriptions, Header: raw.Header,
 	}}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.requests[e.Service] = append(a.requests[e.Service], e.Request)
+	out.Header().Set("Date", e.now().UTC().Format(http.TimeFormat))
 	switch {
 	case raw.Header.Get("Authorization") != "Bearer "+token:
 		Refuse(out, http.StatusUnauthorized, "InvalidAuthenticationToken")
 	case e.Fault != nil && e.Fault(out, e.Request):
+	case e.timesOut():
+		Refuse(out, http.StatusGatewayTimeout, "GatewayTimeout")
 	case e.Service == ActivityLog:
 		e.activityLog()
 	case e.Service == LogAnalytics && clusterTable.MatchString(e.Query):
@@ -81,15 +84,25 @@ var (
 	containsTerm = regexp.MustCompile(`contains "(.*?)"`)
 )
 
-// within reports whether at lies between the query's last two times. The stand-in understands no more of a query.
-func (e exchange) within(at time.Time) bool {
-	bounds := timestamp.FindAllString(e.Query, -1)
-	if len(bounds) < 2 {
-		return true
+// bounds returns the query's last two times, or else those of its span. The stand-in understands little more of a query.
+func (e exchange) bounds() (from, to time.Time, found bool) {
+	times := timestamp.FindAllString(e.Timespan+" "+e.Query, -1)
+	if len(times) < 2 {
+		return from, to, false
 	}
-	from, _ := time.Parse(time.RFC3339Nano, bounds[len(bounds)-2])
-	to, _ := time.Parse(time.RFC3339Nano, bounds[len(bounds)-1])
-	return !at.Before(from) && !at.After(to)
+	from, _ = time.Parse(time.RFC3339Nano, times[len(times)-2])
+	to, _ = time.Parse(time.RFC3339Nano, times[len(times)-1])
+	return from, to, true
+}
+
+func (e exchange) within(at time.Time) bool {
+	from, to, found := e.bounds()
+	return !found || !at.Before(from) && !at.After(to)
+}
+
+func (e exchange) timesOut() bool {
+	from, to, _ := e.bounds()
+	return e.LongestQuery > 0 && to.Sub(from) > e.LongestQuery
 }
 
 // group returns the resource group that the query is narrowed to.
@@ -145,13 +158,21 @@ func (e exchange) activityLog() {
 }
 
 func (e exchange) workspace() {
-	if len(e.Rows) == 0 {
+	if len(e.Rows) == 0 || e.LogsProtected {
 		e.out.WriteHeader(http.StatusNoContent)
 		return
 	}
 	rows := slices.DeleteFunc(slices.Clone(e.Rows), func(row Row) bool {
 		return row.arrival().After(e.now()) || !e.within(row.arrival()) || !e.inGroup(row.Resource)
 	})
+	if strings.Contains(e.Query, "summarize") {
+		first := firstRows{}
+		for _, row := range rows {
+			first.add(arm.Subscription(row.Resource), "", row.Time)
+		}
+		e.table(first.cells())
+		return
+	}
 	if e.LogsSizeLimit > 0 && len(rows) > e.LogsSizeLimit {
 		RefuseWithin(e.out, http.StatusBadRequest, "BadArgumentError", "ResponseSizeError")
 		return

@@ -39,17 +39,19 @@ func segment(text string) string { return base64.RawURLEncoding.EncodeToString([
 
 // World is what the stand-in knows.
 type World struct {
-	// Now replaces the real time, if it is set.
+	// Now replaces the real time, also in the Date header, if it is set.
 	Now time.Time
 	// Resources holds documents by ID. Those in Unlisted answer a GET and are missing from lists.
 	Resources map[string]string
 	Unlisted  []string
 	Rows      []Row
 	Changes   []Change
-	// LogLines are the clusters' control-plane logs. BasicTables are on the Basic plan, and LogsForbidden refuses them all.
+	// LogLines are the clusters' control-plane logs. BasicTables are on the Basic plan, LogsForbidden refuses them all,
+	// and LogsProtected answers with no rows.
 	LogLines      []LogLine
 	BasicTables   []string
 	LogsForbidden bool
+	LogsProtected bool
 	// ReaderOn, if not nil, holds the only resource groups that the caller can read, in lower case.
 	ReaderOn []string
 	// Exports tells that the subscription has a diagnostic setting for the workspace.
@@ -60,6 +62,8 @@ type World struct {
 	Actions []string
 	// GraphPayloadLimit and LogsSizeLimit, if set, are the most rows that fit an answer. More are refused, not cut.
 	GraphPayloadLimit, LogsSizeLimit int
+	// LongestQuery, if set, is the longest time that a query of a log can ask for without timing out.
+	LongestQuery time.Duration
 	// Versions has, by lower-cased type, the only API versions that the cloud has of it.
 	Versions map[string][]string
 	// SignInTakes is how long the Azure CLI would need to start. No test waits for it.
@@ -87,6 +91,8 @@ type Request struct {
 	Path string
 	// Query is the KQL query or the OData filter.
 	Query string
+	// Timespan is the span of a query of a workspace.
+	Timespan string
 	// Skip is how many items earlier pages held.
 	Skip int
 	// Top is the most rows that Resource Graph is asked for, and Subscriptions are those that it is to search.

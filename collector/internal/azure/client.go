@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -42,16 +43,19 @@ type Config struct {
 	Cloud, LogsEndpoint, ARMEndpoint string
 	Credential                       azcore.TokenCredential
 	Transport                        policy.Transporter
-	// Sleep waits out throttling.
+	// Now is this machine's clock, and Sleep waits by it.
+	Now   func() time.Time
 	Sleep func(context.Context, time.Duration) error
 }
 
 // Client is safe for concurrent use.
 type Client struct {
-	tokens     *tokenCache
-	sleep      func(context.Context, time.Duration) error
-	armOptions arm.ClientOptions
-	services   map[cloud.ServiceName]cloud.ServiceConfiguration
+	tokens *tokenCache
+	sleep  func(context.Context, time.Duration) error
+	clock  *clock
+	// queryOptions are armOptions for the queries of a log.
+	armOptions, queryOptions arm.ClientOptions
+	services                 map[cloud.ServiceName]cloud.ServiceConfiguration
 
 	arm   *arm.Client
 	logs  *azlogs.Client
@@ -81,21 +85,27 @@ func New(config Config) (*Client, error) {
 	if config.Sleep == nil {
 		config.Sleep = sleep
 	}
+	if config.Now == nil {
+		config.Now = time.Now
+	}
 	c := &Client{tokens: newTokenCache(config.Credential), sleep: config.Sleep, services: where.Services}
+	c.clock = &clock{local: config.Now}
 	c.graphTurn = make(chan time.Duration, 1)
 	c.graphTurn <- 0
 
-	c.armOptions = arm.ClientOptions{
-		ClientOptions:         config.options(where, cloud.ResourceManager, armTimeout),
+	c.queryOptions = arm.ClientOptions{
+		ClientOptions:         c.options(config.Transport, where, cloud.ResourceManager, armTimeout),
 		DisableRPRegistration: true,
 	}
+	c.armOptions = c.queryOptions
+	c.armOptions.Retry.StatusCodes = append(slices.Clone(passingFaults), http.StatusGatewayTimeout)
 	if c.arm, err = arm.NewClient("aksdrift", "v1.0.0", c.tokens, &c.armOptions); err != nil {
 		return nil, err
 	}
-	if c.graph, err = armresourcegraph.NewClient(c.tokens, &c.armOptions); err != nil {
+	if c.graph, err = armresourcegraph.NewClient(c.tokens, &c.queryOptions); err != nil {
 		return nil, err
 	}
-	logsOptions := config.options(where, azlogs.ServiceName, queryWait+time.Minute)
+	logsOptions := c.options(config.Transport, where, azlogs.ServiceName, queryWait+time.Minute)
 	c.logs, err = azlogs.NewClient(c.tokens, &azlogs.ClientOptions{ClientOptions: logsOptions})
 	return c, err
 }
@@ -121,19 +131,21 @@ func (c Config) cloud() (cloud.Configuration, error) {
 	return where, nil
 }
 
-func (c Config) options(where cloud.Configuration, service cloud.ServiceName, timeout time.Duration) policy.ClientOptions {
+// passingFaults are tried again. A query that timed out would only do so again, and is left to be halved.
+var passingFaults = []int{
+	http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable,
+}
+
+func (c *Client) options(
+	transport policy.Transporter, where cloud.Configuration, service cloud.ServiceName, timeout time.Duration,
+) policy.ClientOptions {
 	endpoint, _ := url.Parse(where.Services[service].Endpoint) // checked by cloud
 	return policy.ClientOptions{
-		Cloud:           where,
-		Transport:       c.Transport,
-		PerCallPolicies: []policy.Policy{sameOrigin(origin(endpoint)), emitRecords{}, waitOutThrottling(c.Sleep)},
-		Retry: policy.RetryOptions{
-			TryTimeout: timeout,
-			StatusCodes: []int{
-				http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway,
-				http.StatusServiceUnavailable, http.StatusGatewayTimeout,
-			},
-		},
+		Cloud:            where,
+		Transport:        transport,
+		PerCallPolicies:  []policy.Policy{sameOrigin(origin(endpoint)), emitRecords{}, waitOutThrottling(c.sleep)},
+		PerRetryPolicies: []policy.Policy{c.clock},
+		Retry:            policy.RetryOptions{TryTimeout: timeout, StatusCodes: passingFaults},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"aksdrift/collector/internal/frame"
 	"aksdrift/collector/internal/kubelog"
 	"aksdrift/collector/kql"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -82,16 +83,46 @@ func (c *Client) IsBilled(ctx context.Context, workspace, table string) bool {
 	return described.Properties.Plan != "" && !strings.EqualFold(described.Properties.Plan, "Analytics")
 }
 
-// ClusterLog emits the rows of a feed that a table has on some clusters.
+// ClusterLog emits the rows of a feed on some clusters that a table took in during i, however late they came.
 func (c *Client) ClusterLog(
 	ctx context.Context, workspace, table string, feed model.Feed, clusters []string, i model.Interval, emit frame.Emit,
 ) error {
 	query := auditQuery(table, clusters, i)
 	if feed == model.FeedControlPlane {
-		i.From = i.From.Add(-time.Minute) // the lines that led to a scale-up at its start
+		i.From = i.From.Add(-5 * time.Minute) // the lines that led to a scale-up at its start may have come a batch earlier
 		query = controlPlaneQuery(table, clusters, i)
 	}
-	err := c.query(ctx, workspace, query, i, emit)
+	return c.queryTable(ctx, workspace, table, query, generatedAround(i), emit)
+}
+
+// FirstRows emits the time of the first row within i that a table has of each cluster and category of a feed, whether
+// or not that is a row to read. The two audit logs stand in for each other, and their rows name no category.
+func (c *Client) FirstRows(
+	ctx context.Context, workspace, table string, feed model.Feed, clusters []string, i model.Interval, emit frame.Emit,
+) error {
+	const first = "\n| summarize TimeGenerated = min(TimeGenerated) by _ResourceId"
+	query := kql.Rows(table, clusters, i)
+	switch {
+	case feed == model.FeedControlPlane:
+		query += whereCategory(kubelog.LineCategories...) + first + ", Category"
+	case table == kql.Diagnostics:
+		query += whereCategory(kubelog.AuditAdmin, kubelog.Audit) + first
+	default:
+		query += first
+	}
+	return c.queryTable(ctx, workspace, table, query, i, emit)
+}
+
+func whereCategory(categories ...string) string {
+	return "\n| where Category in (" + strings.Join(lists.Map(categories, kql.String), ", ") + ")"
+}
+
+func takenIn(table string, clusters []string, i model.Interval) string {
+	return kql.Rows(table, clusters, generatedAround(i)) + "\n| where ingestion_time() " + between(i)
+}
+
+func (c *Client) queryTable(ctx context.Context, workspace, table, query string, span model.Interval, emit frame.Emit) error {
+	err := c.query(ctx, workspace, query, span, emit)
 	if answer, ok := errors.AsType[*Error](err); ok {
 		if answer.hasCode("UnsupportedApiQueryValidationError") {
 			return ErrBilledPlan
@@ -108,7 +139,6 @@ const legacyLine = `coalesce(tostring(column_ifexists("log_s", "")),
 
 // legacyAudit gives rows of AzureDiagnostics the columns of the audit tables.
 const legacyAudit = `
-| where Category in ("kube-audit-admin", "kube-audit")
 | project _ResourceId, Line = ` + legacyLine + `
 | where Line !contains_cs '"resource":"leases"'
 | project _ResourceId, E = parse_json(Line)
@@ -119,9 +149,9 @@ const legacyAudit = `
 
 // auditQuery selects the writes that kubelog reads. No Secret and no pod's spec leaves the workspace.
 func auditQuery(table string, clusters []string, i model.Interval) string {
-	rows := kql.Rows(table, clusters, i)
+	rows := takenIn(table, clusters, i)
 	if table == kql.Diagnostics {
-		rows += legacyAudit
+		rows += whereCategory(kubelog.AuditAdmin, kubelog.Audit) + legacyAudit
 	}
 	return rows + fmt.Sprintf(`
 | where Stage == "ResponseComplete" and Verb !in ("get", "list", "watch") and toint(ResponseStatus.code) < 300
@@ -142,7 +172,7 @@ func auditQuery(table string, clusters []string, i model.Interval) string {
 // controlPlaneQuery selects the lines that kubelog reads. The autoscaler repeats its word on pending pods every ten
 // seconds, so that is kept only in the minute of a scale-up and the one before.
 func controlPlaneQuery(table string, clusters []string, i model.Interval) string {
-	rows := kql.Rows(table, clusters, i)
+	rows := takenIn(table, clusters, i)
 	if table == kql.Diagnostics {
 		rows += "\n| project TimeGenerated, _ResourceId, Category, Message = " + legacyLine
 	}

@@ -75,6 +75,9 @@ func Forbidden(err error) bool {
 	return answer.Status == http.StatusForbidden && answer.advice() == ""
 }
 
+// TimedOut reports whether err says that a query took too long. A shorter window may not.
+func TimedOut(err error) bool { return answered(err).Status == http.StatusGatewayTimeout }
+
 // Gone reports whether err proves that a resource of a type does not exist. A 404 for a subscription or a route does not.
 func Gone(err error, t *arm.ResourceType) bool {
 	answer := answered(err)

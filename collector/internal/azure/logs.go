@@ -23,7 +23,7 @@ const readLogAction = "Microsoft.Insights/eventtypes/values/read"
 
 // ActivityLog emits the events of a subscription.
 func (c *Client) ActivityLog(ctx context.Context, subscription string, w Window, emit frame.Emit) error {
-	client, err := armmonitor.NewActivityLogsClient(subscription, c.tokens, &c.armOptions)
+	client, err := armmonitor.NewActivityLogsClient(subscription, c.tokens, &c.queryOptions)
 	if err != nil {
 		return err
 	}
@@ -43,10 +43,16 @@ func (c *Client) LatestRow(ctx context.Context, workspace string, span model.Int
 	return c.query(ctx, workspace, latestQuery, span, emit)
 }
 
+// Senders emits a row for each subscription of which a workspace has any within span.
+func (c *Client) Senders(ctx context.Context, workspace string, span model.Interval, emit frame.Emit) error {
+	return c.query(ctx, workspace, sendersQuery, span, emit)
+}
+
 func (c *Client) query(ctx context.Context, workspace, query string, span model.Interval, emit frame.Emit) error {
 	// Without the header, a repeated query gets the answer of up to two minutes ago.
 	ctx = policy.WithHTTPHeader(emitting(ctx, emit), http.Header{"Cache-Control": {"no-cache"}})
-	body := azlogs.QueryBody{Query: &query, Timespan: new(azlogs.NewTimeInterval(span.From.UTC(), span.To.UTC()))}
+	// azlogs.NewTimeInterval would drop the fractions of a second.
+	body := azlogs.QueryBody{Query: &query, Timespan: new(azlogs.TimeInterval(span.From.String() + "/" + span.To.String()))}
 	options := &azlogs.QueryWorkspaceOptions{Options: &azlogs.QueryOptions{Wait: new(int(queryWait / time.Second))}}
 	result, err := c.logs.QueryWorkspace(ctx, workspace, body, options)
 	if err == nil && result.Error != nil {

@@ -19,15 +19,14 @@ type Window struct {
 
 // eventsQuery selects the rows that a workspace took in during w, however late they came.
 func eventsQuery(w Window) string {
-	generated := generatedAround(w.Interval)
 	return fmt.Sprintf(`AzureActivity
-| where TimeGenerated between (datetime(%s) .. datetime(%s))
-| where ingestion_time() between (datetime(%s) .. datetime(%s))%s
+| where TimeGenerated %s
+| where ingestion_time() %s%s
 | where %s
 | project TimeGenerated, OperationNameValue, ActivityStatusValue, ActivityStatus, ActivitySubstatusValue, ActivitySubstatus,
     CategoryValue, CorrelationId, Caller, CallerIpAddress, HTTPRequest,
     Properties, Claims, Authorization, ResourceId, _ResourceId`,
-		generated.From, generated.To, w.From, w.To, whereGroup("ResourceGroup", w.Group), operationsFilter())
+		between(generatedAround(w.Interval)), between(w.Interval), whereGroup("ResourceGroup", w.Group), operationsFilter())
 }
 
 // operationsFilter leaves out the two kinds of row that make up most of a log and are never kept: policies' audits,
@@ -54,15 +53,20 @@ const latestQuery = `AzureActivity
 | top 1 by TimeGenerated desc
 | project TimeGenerated, OperationNameValue, _ResourceId`
 
-// changesQuery sorts and keeps id, without which Resource Graph does not page.
+const sendersQuery = `AzureActivity
+| where isnotempty(SubscriptionId)
+| summarize TimeGenerated = min(TimeGenerated) by _ResourceId = strcat("/subscriptions/", tolower(SubscriptionId))`
+
+// changesQuery sorts and keeps id, as all queries of Resource Graph must: it does not page without id, and pages in no
+// order skip and repeat rows.
 func changesQuery(w Window) string {
 	types := lists.Map(append(RecordedTypes(), arm.TypePool), kql.String)
 	return fmt.Sprintf(`resourcechanges
 | extend changeTime = todatetime(properties.changeAttributes.timestamp)
-| where changeTime between (datetime(%s) .. datetime(%s))%s
+| where changeTime %s%s
 | where tostring(properties.targetResourceType) in~ (%s)
 | project id, changeTime, properties
-| order by changeTime asc, id asc`, w.From, w.To, whereGroup("resourceGroup", w.Group), strings.Join(types, ", "))
+| order by changeTime asc, id asc`, between(w.Interval), whereGroup("resourceGroup", w.Group), strings.Join(types, ", "))
 }
 
 // RecordedTypes returns the lower-cased top-level types whose change records are read.
@@ -75,7 +79,8 @@ func selfManagedQuery(subscriptions []string) string {
 	return fmt.Sprintf(`resources
 | where subscriptionId in~ (%s)
 | where %s
-| project id`, strings.Join(lists.Map(subscriptions, kql.String), ", "), containsAny("tostring(tags)", arm.SelfManagedTags()))
+| project id
+| order by id asc`, strings.Join(lists.Map(subscriptions, kql.String), ", "), containsAny("tostring(tags)", arm.SelfManagedTags()))
 }
 
 // clusterChangesQuery selects the change records of clusters that lie in one of the subscriptions, or refer to one.
@@ -83,7 +88,12 @@ func clusterChangesQuery(subscriptions []string) string {
 	return fmt.Sprintf(`resourcechanges
 | where tostring(properties.targetResourceType) startswith %s
 | where %s
-| project id, properties`, kql.String(arm.TypeCluster), containsAny("tostring(properties)", subscriptions))
+| project id, properties
+| order by id asc`, kql.String(arm.TypeCluster), containsAny("tostring(properties)", subscriptions))
+}
+
+func between(i model.Interval) string {
+	return fmt.Sprintf("between (datetime(%s) .. datetime(%s))", i.From, i.To)
 }
 
 func containsAny(expression string, texts []string) string {

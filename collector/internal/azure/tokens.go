@@ -17,8 +17,8 @@ import (
 
 const (
 	tokenMargin = 5 * time.Minute
-	// signInTimeout replaces the 10 seconds that azidentity gives the Azure CLI, which can take longer to start.
-	signInTimeout = 2 * time.Minute
+	// SignInTimeout replaces the 10 seconds that azidentity gives the Azure CLI, which can take longer to start.
+	SignInTimeout = 2 * time.Minute
 )
 
 // tokenCache lets all clients share a token. Without it, each would start the Azure CLI for its own.
@@ -41,7 +41,7 @@ func (c *tokenCache) GetToken(ctx context.Context, request policy.TokenRequestOp
 	if token := c.tokens[key]; request.Claims == "" && time.Until(token.ExpiresOn) > tokenMargin {
 		return token, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, signInTimeout)
+	ctx, cancel := context.WithTimeout(ctx, SignInTimeout)
 	defer cancel()
 	token, err := c.source.GetToken(ctx, request)
 	if err != nil {
