@@ -35,7 +35,7 @@ type logTable struct {
 	// workspace is the resource ID, and guid what queries go by.
 	workspace, guid, name string
 	feed                  model.Feed
-	clusters              []string
+	clusters, categories  []string
 	// err is why it is not read.
 	err error
 }
@@ -90,6 +90,7 @@ func (f tableFinder) tablesOf(ctx context.Context, c *loggedCluster, feed model.
 				f.known[key] = f.describe(ctx, &logTable{workspace: workspace, name: name, feed: feed})
 				f.logs.tables = append(f.logs.tables, f.known[key])
 			}
+			f.known[key].categories = lists.Distinct(append(f.known[key].categories, category))
 			tables = append(tables, f.known[key])
 		}
 	}

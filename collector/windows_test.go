@@ -43,6 +43,19 @@ func TestOldDayThatKeepsTimingOutDoesNotHoldUpThePresent(t *testing.T) {
 	same(t, len(s.Requests(standin.ActivityLog)) < 25, true)
 }
 
+func TestOldDayOfAControlPlaneLogThatKeepsTimingOutDoesNotHoldUpThePresent(t *testing.T) {
+	s := loggingSite(t)
+	s.options.Since = s.options.Since.AddDate(0, 0, -5)
+	s.fault(func(out http.ResponseWriter, r standin.Request) bool {
+		return r.Service == standin.LogAnalytics && r.Timespan < "2026-03-11" &&
+			standin.Refuse(out, http.StatusGatewayTimeout, "GatewayTimeout")
+	})
+	mentions(t, s.collect())
+	mentions(t, s.warnings, "504 Gateway Timeout", "504 Gateway Timeout")
+	same(t, len(s.store.Signals), 4)
+	same(t, s.coveredFrom(model.FeedKubeAudit, standin.Cluster, model.AnyType), monday)
+}
+
 func TestRowThatComesHoursLateIsFound(t *testing.T) {
 	for name, test := range map[string]struct {
 		runsAfter []time.Duration
@@ -145,7 +158,8 @@ func TestProtectedTableCoversNothingAndIsReadOnceItShows(t *testing.T) {
 	s.options.Workspaces = []string{standin.Workspace}
 	mentions(t, s.collect())
 	inWorkspace := func() int {
-		return len(lists.Filter(s.store.Batch.Coverage, func(c model.Coverage) bool { return strings.HasPrefix(c.Scope, "/workspaces/") }))
+		isOwn := func(c model.Coverage) bool { return strings.HasPrefix(c.Scope, "/workspaces/") }
+		return len(lists.Filter(s.store.Batch.Coverage, isOwn))
 	}
 	before := inWorkspace()
 
@@ -156,7 +170,7 @@ func TestProtectedTableCoversNothingAndIsReadOnceItShows(t *testing.T) {
 		w.LogsProtected, w.LogLines = true, append(w.LogLines, hidden)
 	})
 	mentions(t, s.collect())
-	mentions(t, s.warnings, "covers no subscription", "no row of clusters shop, shop2", "no row of clusters shop, shop2")
+	mentions(t, s.warnings, "covers no subscription", "no recent row of clusters shop, shop2", "no recent row of clusters")
 	same(t, inWorkspace(), before)
 	checks, _ := collector.Doctor(t.Context(), s.options)
 	same(t, slices.ContainsFunc(checks, func(c collector.Check) bool {
@@ -175,7 +189,7 @@ func TestControlPlaneCategoryCoversTheTimeSinceItsFirstRow(t *testing.T) {
 	s.Edit(func(w *standin.World) {
 		w.SendLogs(standin.Cluster, true, "kube-audit-admin", "cluster-autoscaler", "cloud-controller-manager")
 		w.LogLines = append(w.LogLines,
-			standin.LogLine{Time: monday.Add(-30 * time.Hour), Cluster: standin.Cluster, Category: "cloud-controller-manager", Text: "idle"})
+			standin.LogLine{Time: monday.Add(-30 * time.Hour), Cluster: standin.Cluster, Category: "cloud-controller-manager"})
 	})
 	mentions(t, s.collect())
 	same(t, s.coveredFrom(model.FeedControlPlane, standin.Cluster, "cloud-controller-manager"), monday.Add(-30*time.Hour))

@@ -36,9 +36,10 @@ func (r *run) findSenders(ctx context.Context) {
 		var senders []string
 		var decoder decode.Decoder
 		err := r.azure.Senders(ctx, workspace, span, func(record frame.Record) error {
-			origin, err := decoder.Origin(record)
-			senders = withSender(senders, origin.Resource)
-			return err
+			if row, ok := decoder.Origin(record); ok {
+				senders = withSender(senders, row.Resource)
+			}
+			return nil
 		})
 		if err == nil && len(senders) == 0 {
 			// Earlier rows count for nothing here: a protected table hides all of them without an error.

@@ -80,7 +80,8 @@ func selfManagedQuery(subscriptions []string) string {
 | where subscriptionId in~ (%s)
 | where %s
 | project id
-| order by id asc`, strings.Join(lists.Map(subscriptions, kql.String), ", "), containsAny("tostring(tags)", arm.SelfManagedTags()))
+| order by id asc`,
+		strings.Join(lists.Map(subscriptions, kql.String), ", "), containsAny("tostring(tags)", arm.SelfManagedTags()))
 }
 
 // clusterChangesQuery selects the change records of clusters that lie in one of the subscriptions, or refer to one.

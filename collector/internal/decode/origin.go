@@ -13,14 +13,17 @@ type Origin struct {
 	Time               model.Time
 }
 
-// Origin reads a row of a query that only asks what a table holds.
-func (d *Decoder) Origin(record frame.Record) (Origin, error) {
+// Origin reads a row of a query that only asks what a table holds. A damaged row proves nothing.
+func (d *Decoder) Origin(record frame.Record) (origin Origin, ok bool) {
 	if record.Err != nil {
-		return Origin{}, record.Err
+		return origin, false
 	}
 	if _, err := d.read(record); err != nil {
-		return Origin{}, syntaxFault(err)
+		return origin, false
 	}
 	item := d.place("", strings.ToLower(d.row.text(lowerResourceID)), workspaceTime)
-	return Origin{Resource: item.Resource, Category: strings.ToLower(d.row.text(category)), Time: item.When.In("")}, item.Err
+	if item.Err != nil {
+		return origin, false
+	}
+	return Origin{Resource: item.Resource, Category: strings.ToLower(d.row.text(category)), Time: item.When.In("")}, true
 }
