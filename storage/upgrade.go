@@ -43,6 +43,7 @@ func (s *Store) FinishFirstAnalysis(ctx context.Context) error {
 // MarkOutdated marks the histories that older rules judged to be judged and analysed again from their start.
 func (s *Store) MarkOutdated(ctx context.Context) error {
 	return s.write(ctx, func(q *session) {
+		q.nameWorkspaceSenders()
 		// A history that was never judged has rules 0, and is marked already.
 		if q.markAll("rules < $2 AND (rules > 0 OR dirty_from IS NULL)") == 0 {
 			return
