@@ -33,11 +33,15 @@ func openSQLite(path string, options Options) (*Store, error) {
 		settings.Add("_pragma", "query_only(1)")
 	}
 	name := strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(filepath.ToSlash(filepath.Clean(path)))
-	db, err := sql.Open("sqlite", "file:"+name+"?"+settings.Encode())
+	source := "file:" + name + "?" + settings.Encode()
+	db, err := sql.Open("sqlite", source)
 	if err != nil {
 		return nil, fmt.Errorf("database %s: %w", path, err)
 	}
 	db.SetMaxIdleConns(4)
+	if !options.Write {
+		db = unlessFolderIsReadOnly(db, followLinks(filepath.Clean(path)), source)
+	}
 	return &Store{db: db, dialect: sqliteDialect{}, name: path}, nil
 }
 
@@ -127,7 +131,7 @@ func execEach(ctx context.Context, tx *sql.Tx, query string, values []any, count
 
 func (sqliteDialect) transient(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
+	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY || errors.Is(err, errWrittenMeanwhile)
 }
 
 func (sqliteDialect) forbidden(err error) bool {

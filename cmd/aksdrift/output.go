@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"aksdrift/reports"
+	"aksdrift/storage"
 )
 
 // choice is a flag that takes one of a few words.
@@ -87,9 +88,21 @@ func (a *app) render(w io.Writer, view reports.View, format *choice) error {
 }
 
 // writeTo gives write standard output, or else a file that takes the place of path only once it is whole.
-func (a *app) writeTo(path string, write func(io.Writer) error) error {
+func (a *app) writeTo(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(a.stdout)
 	}
-	return writeWhole(path, write)
+	if err := a.checkOutput(path); err != nil {
+		return err
+	}
+	return writeWhole(path, mode, write)
+}
+
+// checkOutput refuses to have a store overwritten.
+func (a *app) checkOutput(path string) error {
+	location, _ := a.location() // Without one, only other stores can be in the way.
+	if path != "" && path != "-" && storage.IsStoreFile(path, location) {
+		return fmt.Errorf("%s is a store, or a part of one, and is not overwritten: name another file", path)
+	}
+	return nil
 }

@@ -83,6 +83,9 @@ func (a *app) prepareReport(cmd *cobra.Command, f *reportFlags) (job reportJob, 
 	if f.format.forPrograms() {
 		a.warnUnused(cmd, "on JSON and CSV, which have everything", "full")
 	}
+	if err := a.checkOutput(f.output); err != nil {
+		return job, err
+	}
 	if job.filter, err = a.filter(cmd); err != nil {
 		return job, err
 	}
@@ -104,7 +107,7 @@ func (j reportJob) run(ctx context.Context, store *storage.Store) error {
 		return err
 	}
 	report.Full = f.full
-	if err := j.writeTo(f.output, func(w io.Writer) error { return j.render(w, report, f.format) }); err != nil {
+	if err := j.writeTo(f.output, private, func(w io.Writer) error { return j.render(w, report, f.format) }); err != nil {
 		return err
 	}
 	if j.notifier != nil {

@@ -1,30 +1,31 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 )
 
+// The modes of the files that are written, before the umask.
+const (
+	private os.FileMode = 0o600 // like the store, as it tells who changed what
+	public  os.FileMode = 0o666 // for metrics, which node_exporter reads as another user
+)
+
 // writeWhole gives write a hidden file beside path, which takes its place once it is whole, so that nobody reads half of it.
-func writeWhole(path string, write func(io.Writer) error) error {
+func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		// A device, pipe or link must be written through, and not replaced.
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(file), file.Close())
+		return writeThrough(path, mode, write)
 	}
 	folder, prefix := filepath.Dir(path), "."+filepath.Base(path)+"."
 	removeLeftovers(folder)
-	partial := filepath.Join(folder, prefix+strconv.Itoa(os.Getpid())+partialEnding)
-	file, err := os.Create(partial)
+	partial := filepath.Join(folder, prefix+rand.Text()[:8]+partialEnding)
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
@@ -37,6 +38,18 @@ func writeWhole(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return os.Rename(partial, path)
+}
+
+// writeThrough serves for a device, a pipe or a link, which must not be replaced.
+func writeThrough(path string, mode os.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		_ = file.Chmod(info.Mode() & mode) // Another user's file keeps the mode that its owner chose.
+	}
+	return errors.Join(write(file), file.Close())
 }
 
 const partialEnding = ".aksdrift-partial"

@@ -21,7 +21,7 @@ func TestOnlyWholeFilesAndThoseOfRunningWritersStay(t *testing.T) {
 		}
 	}
 	out := filepath.Join(folder, "out")
-	err := writeWhole(out, func(w io.Writer) error {
+	err := writeWhole(out, private, func(w io.Writer) error {
 		_, err := io.WriteString(w, "half")
 		return errors.Join(err, io.ErrUnexpectedEOF)
 	})
