@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 	"aksdrift/storage"
 )
@@ -24,6 +25,8 @@ type Auditor struct {
 	writing sync.Mutex
 	skipped atomic.Int64
 	missing atomic.Int64
+	// exports names those that Add has had lines of.
+	exports sync.Map
 	// Now is the clock, which evidence cannot move forward.
 	Now   func() time.Time
 	clock clockCheck
@@ -39,7 +42,19 @@ func (a *Auditor) Add(ctx context.Context, batch model.Batch) error {
 	a.clock.check(&batch, a.latestPossible())
 	skipped, err := a.store.Add(ctx, batch)
 	a.skipped.Add(int64(skipped))
+	for _, part := range batch.ExportParts {
+		a.exports.Store(part.Export, true)
+	}
 	return err
+}
+
+// LooseParts returns what the store has of the exports that Add has had lines of, and that are still not whole.
+func (a *Auditor) LooseParts(ctx context.Context) ([]model.ExportPart, error) {
+	parts, err := a.store.LooseParts(ctx)
+	return lists.Filter(parts, func(part model.ExportPart) bool {
+		_, added := a.exports.Load(part.Export)
+		return added
+	}), err
 }
 
 // SkippedAsPruned counts the evidence that Add has skipped for being older than the time to which its history was pruned.

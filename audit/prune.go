@@ -24,6 +24,8 @@ type Pruning struct {
 	Held int `json:"held"`
 	// RoutineDropped counts the routine entries that went too, where that was asked for.
 	RoutineDropped int `json:"routineDropped"`
+	// LooseParts are those of exports whose rest has not come. It would be skipped as too old, so nothing was pruned.
+	LooseParts []model.ExportPart `json:"-"`
 }
 
 // PruneOptions say how far pruning goes.
@@ -31,6 +33,8 @@ type PruneOptions struct {
 	// Routine also drops routine changes, but for those that a finding cites.
 	Routine bool
 	DryRun  bool
+	// AbandonExports prunes although the rest of an export has not come.
+	AbandonExports bool
 }
 
 // entriesPerPart keeps each part of a pruned past far below the size of record that import reads.
@@ -40,14 +44,18 @@ const entriesPerPart = 100
 // their place. The store must have been judged.
 func (a *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOptions) (Pruning, error) {
 	var total Pruning
+	var err error
+	if !options.AbandonExports {
+		total.LooseParts, err = a.store.LooseParts(ctx)
+	} else if !options.DryRun {
+		err = a.store.AbandonExports(ctx)
+	}
+	if err != nil || len(total.LooseParts) > 0 {
+		return total, err
+	}
 	keys, err := a.keys(ctx, func(h model.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })
 	if err != nil {
 		return total, err
-	}
-	if !options.DryRun {
-		if err := a.store.EndGrace(ctx); err != nil {
-			return total, err
-		}
 	}
 	for _, key := range keys {
 		if err := untilFresh(func() error { return a.prune(ctx, key, horizon, options.DryRun, &total) }); err != nil {

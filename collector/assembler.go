@@ -106,13 +106,8 @@ func (a *assembler) take(ctx context.Context, item decode.Item, record frame.Rec
 
 // finish passes on all that is still held at the end of the input.
 func (a *assembler) finish(ctx context.Context) error {
-	if err := a.flush(ctx); err != nil {
-		return err
-	}
-	if rest, found := a.exports.Rest(); found {
-		return a.sink(ctx, rest)
-	}
-	return nil
+	a.items += a.exports.AddRest(&a.batch)
+	return a.flush(ctx)
 }
 
 func (a *assembler) postpone(item decode.Item, record frame.Record) {

@@ -6,6 +6,7 @@ import (
 	"aksdrift/collector/internal/decode"
 	"aksdrift/diffing"
 	"aksdrift/model"
+	"aksdrift/model/masking"
 )
 
 const (
@@ -60,12 +61,14 @@ func (b *batcher) cover(reading Reading, types string, interval model.Interval) 
 	})
 }
 
+// flush is the only way out of the collector, so all evidence is masked here, whatever its source.
 func (b *batcher) flush(ctx context.Context) error {
 	if b.items == 0 && len(b.batch.Coverage) == 0 {
 		return nil
 	}
 	full := b.batch
 	b.batch, b.items, b.load = model.Batch{}, 0, load{}
+	masking.Batch(&full)
 	return b.sink(ctx, full)
 }
 

@@ -2,6 +2,7 @@ package collector_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"aksdrift/collector"
-	"aksdrift/collector/export"
 	"aksdrift/model"
 	"aksdrift/test/standin"
 )
@@ -156,12 +156,12 @@ func TestImportEndsWhileStandardInputBlocks(t *testing.T) {
 }
 
 func TestExportLinesGoToTheBatchAndCoverNothing(t *testing.T) {
-	var archive strings.Builder
 	record := importText(t, change.Row()).Records
-	if err := export.Write(&archive, model.Batch{Records: record}); err != nil {
+	line, err := json.Marshal(record[0])
+	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, importText(t, archive.String()).Batch, model.Batch{Records: record})
+	same(t, importText(t, `{"aksdrift":2,"record":`+string(line)+"}").Batch, model.Batch{Records: record})
 }
 
 func TestReadDocument(t *testing.T) {

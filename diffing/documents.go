@@ -12,6 +12,7 @@ type Document struct {
 	root *node
 	// APIVersion is the version that it was read under, if known.
 	APIVersion string
+	secrets    uint64
 }
 
 // ParseDocument reads a resource as Resource Manager sends it, the Azure CLI prints it, or a snapshot line holds it.
@@ -23,11 +24,18 @@ func ParseDocument(data []byte) (Document, error) {
 	}
 	d := Document{root: root}
 	if resource := root.member("resource"); resource != nil && resource.kind == kindObject && root.member("time") != nil {
-		d = Document{resource, root.member("apiVersion").scalar()}
+		d = Document{root: resource, APIVersion: root.member("apiVersion").scalar()}
 	}
 	t := targetOf(d.Type())
-	new(scrubber).scrub(t.document(), d.root)
+	var s scrubber
+	s.scrub(t.document(), d.root)
+	d.secrets = s.secrets
 	return d, nil
+}
+
+// HidesOtherSecretsThan reports whether both documents held secrets, and not the same.
+func (d Document) HidesOtherSecretsThan(other Document) bool {
+	return d.secrets != 0 && other.secrets != 0 && d.secrets != other.secrets
 }
 
 // Type returns the lower-cased resource type, or "" where the document does not tell.

@@ -3,11 +3,13 @@ package diffing
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"aksdrift/internal/arm"
 )
 
-// CleanEdits returns the edits of a change record in order, with secrets masked.
+// CleanEdits returns the edits of a change record in order, with secrets masked. An edit stays even where both of
+// its values then look the same, since it tells that the secret moved.
 func CleanEdits(resourceID string, edits []Edit) []Edit {
 	t := targetOf(arm.Type(resourceID))
 	edits = slices.Clone(edits)
@@ -20,20 +22,25 @@ func CleanEdits(resourceID string, edits []Edit) []Edit {
 	return edits
 }
 
-// editedMember is the member that an edit's path ends in.
+// editedMember is the member or item that an edit's path ends in.
 type editedMember struct {
 	parent, own *field
-	name        string
+	recordStep
+	// above names the steps that lead to it.
+	above []string
 	// inSecret tells that it, or a member above it, is a secret.
 	inSecret bool
 }
 
 func locateEdit(root *field, path string) editedMember {
-	m := editedMember{parent: root, own: root}
-	for _, step := range recordSteps(root, path) {
+	steps := recordSteps(root, path)
+	m := editedMember{parent: root, own: root, above: make([]string, 0, len(steps))}
+	for _, step := range steps {
 		isItem := m.own.item != nil && step.bracketed
-		m.inSecret = m.inSecret || !isItem && m.own.secretMember(step.name)
-		m.parent, m.name = m.own, step.name
+		amongSecrets := holdsSecrets(m.name) && !m.own.cataloged && !m.parent.holdsUserNames()
+		m.inSecret = m.inSecret || amongSecrets || !isItem && m.own.secretMember(step.name)
+		m.above = append(m.above, m.name)
+		m.parent, m.recordStep = m.own, step
 		m.own = m.parent.under(nil, step.name)
 	}
 	return m
@@ -47,9 +54,47 @@ func (m editedMember) clean(text *string) *string {
 	if m.inSecret || m.parent.secretValue(&node{name: m.name, kind: kindString, text: *text}) {
 		return new(mask)
 	}
-	if n, err := parseJSON([]byte(*text)); err == nil && n.container() && m.own != userField {
-		new(scrubber).scrub(m.own, n)
-		return new(string(appendJSON(nil, n)))
+	isSecrets := holdsSecrets(m.name) && !m.parent.holdsUserNames()
+	n, err := parseJSON([]byte(*text))
+	if err != nil || !n.container() {
+		if isSecrets && err != nil && *text != "" || m.dependsOnNeighbour(*text) {
+			return new(mask)
+		}
+		return new(cleanSetting(m.name, *text))
 	}
-	return new(CleanText(*text))
+	if m.own == userField {
+		// It may be a text that only looks like JSON, so it keeps its form unless its structure shows a further secret.
+		text = new(CleanText(*text))
+		if n, err = parseJSON([]byte(*text)); err != nil {
+			return text
+		}
+	}
+	s := new(scrubber)
+	if isSecrets {
+		s.hideEach(n)
+	}
+	s.scrub(m.own, n)
+	if m.own == userField && s.masked == 0 {
+		return text
+	}
+	return new(string(appendJSON(nil, n)))
+}
+
+// dependsOnNeighbour reports whether only what a record leaves out could tell if a text is a secret: the name beside
+// settings.env[0].value, or the flag before settings.args[1].
+func (m editedMember) dependsOnNeighbour(text string) bool {
+	if m.own.cataloged || m.parent.holdsUserNames() || text == "" {
+		return false
+	}
+	return strings.EqualFold(m.name, "value") || m.index != noIndex && mayBeArgument(m.above, text)
+}
+
+// freeForm names the members in which users put what they like.
+var freeForm = []string{"settings", "configurationsettings", "config", "parameters"}
+
+// mayBeArgument reports whether an item of a list that lies under some steps may be the secret after a flag.
+func mayBeArgument(steps []string, item string) bool {
+	isFreeForm := func(step string) bool { return slices.Contains(freeForm, strings.ToLower(step)) }
+	return slices.ContainsFunc(steps, isFreeForm) && !strings.HasPrefix(item, "--") && !strings.Contains(item, "://") &&
+		!strings.HasPrefix(strings.ToLower(item), "/subscriptions/")
 }

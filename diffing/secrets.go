@@ -2,6 +2,7 @@ package diffing
 
 import (
 	"bytes"
+	"hash/maphash"
 	"strings"
 )
 
@@ -10,7 +11,7 @@ import (
 var (
 	secretEndings = []string{
 		"password", "passwd", "pwd", "passphrase", "secret", "token", "connectionstring", "protectedsettings", "kubeconfig",
-		"credential", "credentials", "clientcertificate", "tlsconfig",
+		"credential", "credentials", "clientcertificate", "tlsconfig", "securevalue",
 		"privatekey", "accesskey", "accountkey", "apikey", "secretkey", "sharedkey", "workspacekey", "subscriptionkey",
 		"instrumentationkey", "licensekey", "primarykey", "secondarykey",
 	}
@@ -19,6 +20,8 @@ var (
 		"publickey", "sshkey", "hostkey", "topologykey", "labelkey", "taintkey", "tolerationkey", "tagkey", "annotationkey",
 		"selectorkey", "partitionkey", "sortkey", "cachekey", "activekey",
 	}
+	// secretsEndings name a map or a list of secrets.
+	secretsEndings = []string{"passwords", "secrets", "tokens", "connectionstrings", "apikeys", "accesskeys"}
 	// commandEndings name an extension's command line or script, which is kept only where nothing in it looks secret.
 	commandEndings = []string{"commandtoexecute", "script"}
 )
@@ -77,12 +80,39 @@ func isSwitch(text string) bool {
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
-// secretPair reports whether member is the value in a pair such as {"name": "DB_PASSWORD", "value": "..."}.
-func secretPair(pair, member *node) bool {
-	if member.kind != kindString || !strings.EqualFold(member.name, "value") || member.text == "" || isSwitch(member.text) {
-		return false
+// holdsSecrets reports whether a name is that of a map or a list of secrets. Pull secrets are only named.
+func holdsSecrets(name string) bool {
+	return endsInAny(name, secretsEndings...) && !endsInAny(name, "pullsecrets")
+}
+
+// isPairValue reports whether a member could be the secret in a pair such as {"name": "DB_PASSWORD", "value": "..."}.
+func isPairValue(member *node) bool {
+	return strings.EqualFold(member.name, "value") && member.scalar() != "" && !isSwitch(member.text)
+}
+
+// secretPair reports whether an object is such a pair, or may be one: a change record can give a value without its name.
+func secretPair(pair *node) bool {
+	if name := pair.member("name").scalar(); name != "" {
+		return secretName(name)
 	}
-	return endsInAny(pair.member("name").scalar(), secretEndings...)
+	isTaint := pair.member("effect") != nil
+	return pair.member(positionMember) != nil || !isTaint && secretName(pair.member("key").scalar())
+}
+
+// secretArgument reports whether an item of a list is the secret in a command such as ["--password", "..."].
+func secretArgument(previous, item *node) bool {
+	flag := previous.scalar()
+	return strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") && secretName(strings.TrimLeft(flag, "-")) &&
+		item.scalar() != "" && !strings.HasPrefix(item.text, "--") && !isSwitch(item.text)
+}
+
+// cleanSetting is CleanText for a text with a name. A proxy's address may leave its scheme out, as in me:PASSWORD@proxy.
+func cleanSetting(name, text string) string {
+	const scheme = "http://"
+	if endsInAny(name, "proxy") && !strings.Contains(text, "://") {
+		return strings.TrimPrefix(CleanText(scheme+text), scheme)
+	}
+	return CleanText(text)
 }
 
 // scrubber masks the secrets in a tree that the caller owns.
@@ -92,13 +122,23 @@ type scrubber struct {
 	keepShape bool
 	// blanked counts the etags, and masked the values that were not masked before.
 	blanked, masked int
+	// secrets hashes what was masked, in any order. It is never stored.
+	secrets uint64
+}
+
+func (s *scrubber) note(secret *node) {
+	s.masked++
+	s.secrets += maphash.String(seed, secret.text)
+	for i := range secret.kids {
+		s.note(&secret.kids[i])
+	}
 }
 
 func (s *scrubber) scrub(f *field, n *node) {
 	if n.kind == kindString {
-		if clean := CleanText(n.text); clean != n.text {
+		if clean := cleanSetting(n.name, n.text); clean != n.text {
+			s.note(n)
 			n.text = clean
-			s.masked++
 		}
 	}
 	// Labels are also told by their name, since a stored document need not say of which type it is.
@@ -106,13 +146,32 @@ func (s *scrubber) scrub(f *field, n *node) {
 	for i := range n.kids {
 		kid := &n.kids[i]
 		switch {
-		case hasSettings && (f.secretValue(kid) || !f.holdsUserNames() && secretPair(n, kid)):
+		case hasSettings && (f.secretValue(kid) || !f.holdsUserNames() && isPairValue(kid) && secretPair(n)),
+			n.kind == kindArray && i > 0 && secretArgument(&n.kids[i-1], kid):
 			s.hide(kid)
+		case hasSettings && !f.holdsUserNames() && holdsSecrets(kid.name):
+			s.hideEach(kid)
+			s.scrub(f.under(n, kid.name), kid)
 		case s.blankEtags && f.userData == 0 && isEtag(kid):
 			kid.text = ""
 			s.blanked++
 		default:
 			s.scrub(f.under(n, kid.name), kid)
+		}
+	}
+}
+
+// hideEach masks the texts in a map or a list of secrets. Of an object in a list it masks only the value, since a scale
+// set's osProfile.secrets lists vaults.
+func (s *scrubber) hideEach(n *node) {
+	if n != nil && n.kind == kindString && n.text != "" && !isSwitch(n.text) {
+		s.hide(n)
+	}
+	for i := 0; n != nil && i < len(n.kids); i++ {
+		if kid := &n.kids[i]; n.kind == kindArray && kid.kind == kindObject {
+			s.hideEach(kid.member("value"))
+		} else {
+			s.hideEach(kid)
 		}
 	}
 }
@@ -125,73 +184,7 @@ func (s *scrubber) hide(n *node) {
 			s.hide(&n.kids[i])
 		}
 	default:
+		s.note(n)
 		*n = node{name: n.name, kind: kindHidden, text: Masked}
-		s.masked++
 	}
-}
-
-// Cleaned returns the body as today's rules mask it, which is b itself where they find nothing more. It serves for
-// bodies that an earlier release has stored.
-func (b *Body) Cleaned() *Body {
-	data := new(scrubber).scrubJSON(b.Data)
-	if bytes.Equal(data, b.Data) {
-		return b
-	}
-	return NewBody(data, "", 0)
-}
-
-// CleanJSON masks the secrets in any JSON, such as a saved State. Every value keeps its position, and data is returned
-// as it is where there is nothing to mask.
-func CleanJSON(data []byte) []byte { return (&scrubber{keepShape: true}).scrubJSON(data) }
-
-func (s *scrubber) scrubJSON(data []byte) []byte {
-	root, err := parseJSON(data)
-	if err != nil {
-		return data
-	}
-	s.scrub(plainField, root)
-	if s.masked == 0 {
-		return data
-	}
-	return appendJSON(nil, root)
-}
-
-// Cleaned returns v, the value at a path of a resource, as today's rules mask it.
-func (v Value) Cleaned(path Path) Value {
-	if v.IsZero() {
-		return v
-	}
-	// The value is put back under its path, so that the rules see the names above it.
-	var root node
-	inner, walked, steps := &root, Path(""), path.Steps()
-	for _, step := range steps {
-		inner.kids = []node{{name: step}}
-		if member := walked.Member(step); path.Within(member) {
-			inner.kind, walked = kindObject, member
-		} else {
-			// An item's key is no member's name: an NSG rule called allow-token is no secret.
-			inner.kind, walked = kindArray, walked.Item(step)
-		}
-		inner = &inner.kids[0]
-	}
-	name := inner.name
-	*inner = v.node.clone()
-	inner.name = name
-	new(scrubber).scrub(plainField, &root)
-	clean := &root
-	for depth := 0; depth < len(steps) && !clean.hidden(); depth++ {
-		clean = &clean.kids[0]
-	}
-	return Value{clean, v.field}
-}
-
-// Cleaned returns p without the secrets in its keys: an item of a list of texts goes by its text.
-func (p Path) Cleaned() Path {
-	if CleanText(string(p)) == string(p) {
-		return p
-	}
-	for _, step := range p.Steps() {
-		p = Path(strings.Replace(string(p), string(Path("").Item(step)), string(Path("").Item(CleanText(step))), 1))
-	}
-	return p
 }

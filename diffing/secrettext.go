@@ -50,6 +50,15 @@ var (
 			pattern: regexp.MustCompile(`://[^/\s:"\[]*:([^\s"/]+|[^\s"/@:]+/[^\s"@:]*)@`),
 			confirm: func(groups []string) bool { return !portThenPath.MatchString(groups[1]) },
 		},
+		{ // me:PASSWORD@proxy:3128. Without the port it could be an account, such as oidc:ann@example.com.
+			hints:   []string{"@"},
+			pattern: regexp.MustCompile(`(?:^|[\s="',])[\w.%@-]+:([^\s"/]+)@(?:tcp\(|[\w.-]+:\d{2,5}\b)`),
+		},
+		{ // {"name": "DB_PASSWORD", "value": "PASSWORD"}
+			hints:   []string{`value"`, `value\`},
+			pattern: regexp.MustCompile(`"name[\\"]+: *[\\"]+([\w.-]+)[\\"]+, *[\\"]+value[\\"]+: *\\*"([^"]*[^"\\])`),
+			confirm: func(groups []string) bool { return secretName(groups[1]) && !isSwitch(groups[2]) },
+		},
 		{ // https://TOKEN@git.example.com
 			hints:   []string{"://"},
 			pattern: regexp.MustCompile(`https?://(\w{32,})@`),
@@ -226,8 +235,12 @@ func bracketedLength(text string) int {
 }
 
 var (
-	credentialWord = regexp.MustCompile(`(?i)pass|pwd|secret|token|key\b|credential|(mysql|docker|az|curl) .*\s-[pu]`)
-	commandWord    = regexp.MustCompile(`[^\s/\\.:=,"'_-]{8,}`)
+	credentialWord = regexp.MustCompile(`(?i)pass|pwd|secret|token|key\b|credential|(mysql|docker login|\baz|curl)( [^;&|]*)? -[pu]`)
+	// ordinaryWord only looks like a credential's name, as in -ExecutionPolicy Bypass.
+	ordinaryWord = regexp.MustCompile(`(?i)\b(bypass|compass|passive|passthr(u|ough)|apt-key|monkey|tokenizer)\b|\$[({]?pwd\b`)
+	commandWord  = regexp.MustCompile(`[^\s/\\.:=,"'_-]{8,}`)
+	// joinedWords are a long name, such as ConfigureRemotingForAnsible.
+	joinedWords = regexp.MustCompile(`^([A-Z][a-z]{2,})+$`)
 )
 
 // secretCommand reports whether a command line or a script may hold a secret. An argument need not say what it is, so
@@ -235,8 +248,9 @@ var (
 func secretCommand(command string) bool {
 	looksGenerated := func(word string) bool {
 		const longerThanWords = 24
-		return len(word) >= longerThanWords || strings.ContainsAny(word, "0123456789") && strings.ToLower(word) != word
+		return len(word) >= longerThanWords && !joinedWords.MatchString(word) ||
+			strings.ContainsAny(word, "0123456789") && strings.ToLower(word) != word
 	}
-	return credentialWord.MatchString(command) || CleanText(command) != command ||
+	return credentialWord.MatchString(ordinaryWord.ReplaceAllString(command, "")) || CleanText(command) != command ||
 		slices.ContainsFunc(commandWord.FindAllString(command, -1), looksGenerated)
 }

@@ -33,7 +33,7 @@ func (s *Store) Add(ctx context.Context, batch model.Batch) (skipped int, err er
 		a.markHistories()
 		q.addPruned(batch.Pruned)
 		q.addBodies(a.bodies)
-		q.startGrace(batch.Bodies)
+		q.addExportParts(batch.ExportParts)
 		q.insert(a.texts.rows)
 		for _, c := range batch.Coverage {
 			q.addCoverage(c)

@@ -10,11 +10,9 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"time"
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
-	"aksdrift/model"
 )
 
 type bodyKey = [sha256.Size]byte
@@ -69,19 +67,6 @@ func (q *session) addBodies(set bodySet) {
 	}
 	q.insert(rows)
 	q.markHistoriesLacking(slices.Collect(maps.Keys(set)))
-}
-
-// bodyGrace is how long a body from an export is kept although nothing names it, since its rows may be yet to come.
-const bodyGrace = 7 * 24 * time.Hour
-
-// startGrace notes when bodies arrived by themselves. One that came inside its row needs no grace, and has no time.
-func (q *session) startGrace(bodies []*diffing.Body) {
-	rows := newTable("bodies", "key, stored_at")
-	now := int64(model.TimeOf(time.Now()))
-	for _, body := range bodies {
-		rows.add(body.Key[:], now)
-	}
-	q.update(rows, 1)
 }
 
 // kindOf is equal for documents that are much alike: of the type that their first resource ID has, and within four times
@@ -164,31 +149,28 @@ func (s *Store) bodyLoader(ctx context.Context, order []bodyKey) func(bodyKey) (
 	}
 }
 
-// EndGrace lets the bodies that came from exports go with their rows, once rows have named every one of them. While any
-// is not named, the rest of its export is yet to come, and may name the others again.
-func (s *Store) EndGrace(ctx context.Context) error {
-	return s.write(ctx, func(q *session) {
-		if len(q.unnamedBodies("stored_at >= $1")) == 0 {
-			q.exec("UPDATE bodies SET stored_at = 0 WHERE stored_at > 0")
-		}
-	})
+// sweepBodies drops those that nothing names, unless the rest of an export may yet name them.
+func (q *session) sweepBodies() {
+	if len(q.looseParts()) > 0 {
+		return
+	}
+	for keys := range slices.Chunk(q.unnamedBodies(), keysPerQuery) {
+		q.deleteBodies(keys)
+	}
 }
 
-// sweepBodies drops those that nothing names, unless their grace still runs.
-func (q *session) sweepBodies() {
-	for keys := range slices.Chunk(q.unnamedBodies("stored_at < $1"), keysPerQuery) {
+func (q *session) deleteBodies(keys []bodyKey) {
+	if len(keys) > 0 {
 		where, args := inKeys(keys)
 		q.exec("DELETE FROM bodies WHERE "+where, args...)
 	}
 }
 
-// unnamedBodies returns those that no row or read names, of the bodies that meet a condition on the time, $1, at which
-// a grace that ends now began.
-func (q *session) unnamedBodies(where string) []bodyKey {
+// unnamedBodies returns those that no row or read names.
+func (q *session) unnamedBodies() []bodyKey {
 	unnamed := map[bodyKey]bool{}
 	var key []byte
-	graceBegan := int64(model.TimeOf(time.Now().Add(-bodyGrace)))
-	q.each("SELECT key FROM bodies WHERE "+where, list(graceBegan), list(&key), func() { unnamed[bodyKey(key)] = true })
+	q.each("SELECT key FROM bodies", nil, list(&key), func() { unnamed[bodyKey(key)] = true })
 	if len(unnamed) == 0 {
 		return nil
 	}

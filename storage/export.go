@@ -2,7 +2,9 @@ package storage
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"aksdrift/diffing"
 	"aksdrift/model"
@@ -39,4 +41,23 @@ func (s *Store) Export(ctx context.Context, emit func(model.Batch) error) error 
 		send(model.Batch{Acknowledgements: q.acknowledgements("a.id"), Notices: q.notices(), FormerIDs: q.formerIDs()})
 		send(model.Batch{Coverage: q.coverage("")})
 	}))
+}
+
+// Fingerprint names the store's export. It goes by content, so that a second export of a store that has not changed can
+// complete the first.
+func (s *Store) Fingerprint(ctx context.Context) (string, error) {
+	var sums []string
+	err := s.read(ctx, func(q *session) {
+		sums = nil
+		for _, of := range []struct{ table, number string }{
+			{"bodies", "size"}, {"events", "digest"}, {"record_blocks", "length(data)"}, {"snapshots", "listing_id / 2 + time"},
+			{"signals", "digest"}, {"pruned_pasts", "horizon + length(data)"}, {"coverage", "to_time"},
+			{"acknowledgements", "time"}, {"notices", "time"}, {"former_ids", "1"},
+		} {
+			var rows, sum int64
+			q.one("SELECT count(*), CAST(coalesce(sum(("+of.number+") % 1000000007), 0) AS BIGINT) FROM "+of.table, nil, &rows, &sum)
+			sums = append(sums, fmt.Sprint(rows, sum))
+		}
+	})
+	return strconv.FormatUint(uint64(model.Digest(sums...)), 36), err
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 )
 
-// Format 1 let some secrets through, so its migration has two steps that SQL cannot do. Each is a setting that stays
-// until the step is done: whoever opens the store next finishes what a killed process has left.
+// Formats 1 and 2 let some secrets through, so their migration has two steps that SQL cannot do. Each is a setting that
+// stays until the step is done: whoever opens the store next finishes what a killed process has left.
 const (
 	settingUnmasked    = "unmasked"
 	settingUncompacted = "uncompacted"
@@ -62,8 +62,9 @@ func (sqliteDialect) compact(ctx context.Context, db *sql.DB, _ bool) (done bool
 
 func (postgresDialect) compact(ctx context.Context, db *sql.DB, foundSecrets bool) (done bool, err error) {
 	if foundSecrets {
-		const rewritten = "bodies, events, records, listings, snapshots, pruned_pasts, states, entries, changes, texts"
-		_, err = db.ExecContext(ctx, "VACUUM FULL "+rewritten)
+		// ANALYZE replaces the samples of values that the planner keeps.
+		_, err = db.ExecContext(ctx, `VACUUM (FULL, ANALYZE) bodies, dictionaries, events, records, record_blocks, listings,
+			snapshots, signals, pruned_pasts, states, entries, changes, change_templates, texts, causes, findings, notices`)
 	}
 	return true, err
 }

@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,8 +15,8 @@ import (
 	"aksdrift/test/scenario"
 )
 
-// splitExport returns the export of a week with two changes, as its bodies and the rest, and the entries that it gives.
-func splitExport(t *testing.T, location string) (bodies, rest model.Batch, entries string) {
+// exportLines returns the export of a week with two changes, and the entries that it gives.
+func exportLines(t *testing.T, location string) (lines [][]byte, entries string) {
 	var l scenario.Log
 	for day, owner := range []string{"ann", "bob", "cy"} {
 		l.Write(time.Duration(day)*72*time.Hour, scenario.Write{Resource: scenario.Cluster,
@@ -23,12 +24,15 @@ func splitExport(t *testing.T, location string) (bodies, rest model.Batch, entri
 	}
 	store, _ := filled(t, location, l.Batch)
 	var exported bytes.Buffer
-	must(t, store.Export(t.Context(), func(batch model.Batch) error { return export.Write(&exported, batch) }))
-	for line := range bytes.Lines(exported.Bytes()) {
-		must(t, export.AddLine(&rest, line))
+	must(t, export.Write(t.Context(), &exported, store))
+	return slices.Collect(bytes.Lines(exported.Bytes())), listEntries(t, store)
+}
+
+func batchOf(t *testing.T, lines ...[][]byte) (batch model.Batch) {
+	for _, line := range slices.Concat(lines...) {
+		must(t, export.AddLine(&batch, line))
 	}
-	bodies.Bodies, rest.Bodies = rest.Bodies, nil
-	return bodies, rest, listEntries(t, store)
+	return batch
 }
 
 // importAndPrune returns how many bodies were missing.
@@ -44,7 +48,8 @@ func importAndPrune(t *testing.T, store *storage.Store, batch model.Batch, prune
 
 func TestBodiesAndTheirRowsMayArriveApart(t *testing.T) {
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
-		bodies, rest, want := splitExport(t, newStore())
+		lines, want := exportLines(t, newStore())
+		bodies, rest := batchOf(t, lines[:3]), batchOf(t, lines[3:])
 		same(t, 2, strings.Count(want, "tags.owner"))
 		afterAll := scenario.Start.Add(30 * 24 * time.Hour)
 
@@ -53,7 +58,8 @@ func TestBodiesAndTheirRowsMayArriveApart(t *testing.T) {
 		same(t, 0, importAndPrune(t, store, rest, scenario.Start))
 		same(t, want, listEntries(t, store))
 
-		// The other way round they are missed, their rows outlive a prune, and they count once they come.
+		// The other way round they are missed, their rows outlive a prune, and they count once they come. So too in format 2.
+		bodies.ExportParts, rest.ExportParts = nil, nil
 		store = open(t, newStore(), true)
 		same(t, 3, importAndPrune(t, store, rest, afterAll))
 		same(t, 0, strings.Count(listEntries(t, store), "tags.owner"))
@@ -62,37 +68,32 @@ func TestBodiesAndTheirRowsMayArriveApart(t *testing.T) {
 	})
 }
 
-func TestABodyThatNothingNamesGoesAfterItsGrace(t *testing.T) {
+func TestPruneWaitsForEveryLineOfAnExport(t *testing.T) {
 	pgtest.Each(t, func(t *testing.T, newStore func() string) {
-		bodies, rest, _ := splitExport(t, newStore())
-		location := newStore()
-		store := open(t, location, true)
-		importAndPrune(t, store, bodies, scenario.Start)
-		must(t, pgtest.Exec(location, "UPDATE bodies SET stored_at = stored_at - 8 * 86400000000"))
-		must(t, store.Sweep(t.Context()))
-		same(t, 3, importAndPrune(t, store, rest, scenario.Start))
-	})
-}
-
-func TestAnExportsBodiesGoWithTheirRowsOnceAllOfItHasCome(t *testing.T) {
-	pgtest.Each(t, func(t *testing.T, newStore func() string) {
-		bodies, rest, _ := splitExport(t, newStore())
+		lines, want := exportLines(t, newStore())
 		afterAll := scenario.Start.Add(30 * 24 * time.Hour)
-		stored := func(store *storage.Store) (count int) {
-			must(t, store.Export(t.Context(), func(batch model.Batch) error {
-				count += len(batch.Bodies)
-				return nil
-			}))
-			return count
-		}
-		store := open(t, newStore(), true)
-		firstWrite := len(rest.Events) / 3
-		importAndPrune(t, store, model.Batch{Bodies: bodies.Bodies, Events: rest.Events[:firstWrite]}, scenario.Start.Add(48*time.Hour))
-		same(t, 3, stored(store))
+		middle, last := len(lines)/2, len(lines)-1
+		for name, parts := range map[string][]model.Batch{
+			"in order":           {batchOf(t, lines[:middle]), batchOf(t, lines[middle:])},
+			"the end first":      {batchOf(t, lines[middle:]), batchOf(t, lines[:middle])},
+			"a hole":             {batchOf(t, lines[:middle], lines[middle+1:]), batchOf(t, lines[middle:middle+1])},
+			"all but the last":   {batchOf(t, lines[:last]), batchOf(t, lines[last:])},
+			"a part and the all": {batchOf(t, lines[2:middle]), batchOf(t, lines)},
+		} {
+			location := newStore()
+			store := open(t, location, true)
+			importAndPrune(t, store, parts[0], afterAll)
+			if got := table(t, location, "SELECT count(*) AS n FROM pruned_pasts"); got[1] != "0" {
+				t.Errorf("%s: it was pruned before the rest came", name)
+			}
+			same(t, 0, importAndPrune(t, store, parts[1], afterAll))
+			same(t, want, listEntries(t, store))
+			same(t, []string{"n", "0"}, table(t, location, "SELECT count(*) AS n FROM bodies"))
 
-		store = open(t, newStore(), true)
-		rest.Bodies = bodies.Bodies
-		importAndPrune(t, store, rest, afterAll)
-		same(t, 0, stored(store))
+			must(t, audit.New(store).Add(t.Context(), parts[0]))
+			loose, err := store.LooseParts(t.Context())
+			must(t, err)
+			same(t, 0, len(loose))
+		}
 	})
 }

@@ -53,9 +53,14 @@ Exit status: 0 no change; 1 changed; 2 an error; 3 cannot tell, as a document is
 		if err != nil {
 			return err
 		}
-		view.Verdict = model.NoOp
-		if len(view.Changes) > 0 {
+		switch {
+		case len(view.Changes) > 0:
 			view.Verdict = model.Changed
+		case documents[0].HidesOtherSecretsThan(documents[1]):
+			a.say("the documents differ in a value that is masked")
+			view.Verdict = model.Unknown
+		default:
+			view.Verdict = model.NoOp
 		}
 		if *raw {
 			err = a.printRaw(documents)
@@ -65,7 +70,7 @@ Exit status: 0 no change; 1 changed; 2 an error; 3 cannot tell, as a document is
 		if err != nil {
 			return err
 		}
-		return exitFound.when(view.Verdict == model.Changed)
+		return cmp.Or(exitFound.when(view.Verdict == model.Changed), exitIncomplete.when(view.Verdict == model.Unknown))
 	}
 	return cmd
 }

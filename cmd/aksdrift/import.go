@@ -8,6 +8,7 @@ import (
 
 	"aksdrift/audit"
 	"aksdrift/collector"
+	"aksdrift/model"
 	"aksdrift/reports"
 	"aksdrift/storage"
 )
@@ -19,8 +20,8 @@ func newImportCommand(a *app) *cobra.Command {
 		Long: `Read files, folders or - (standard input) into the store, and judge them. The form is told by the
 content, and gzip is unpacked. Importing a file twice does no harm.
 
-Exit status: 0 done; 2 an error stopped it; 3 some records were rejected or some of an export's bodies
-are missing, and the rest is stored.`,
+Exit status: 0 done; 2 an error stopped it; 3 some records were rejected or a part of an export is missing,
+and the rest is stored.`,
 		Args: needs(1, -1),
 	}
 	dateOrder, format := addDateOrder(cmd), addFormat(cmd)
@@ -54,10 +55,10 @@ const mostRejections = 100
 // imported is what an import has read, and what it lacks.
 type imported struct {
 	collector.Tally
-	missingBodies int
+	missingBodies, looseParts int
 }
 
-func (i imported) incomplete() bool { return i.Rejected+i.missingBodies > 0 }
+func (i imported) incomplete() bool { return i.Rejected+i.missingBodies+i.looseParts > 0 }
 
 func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []string, dateOrder *choice) (imported, error) {
 	defer relaxGC()()
@@ -78,7 +79,23 @@ func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []str
 	if err == nil {
 		err = a.judge(ctx, auditor)
 	}
-	return imported{tally, auditor.MissingBodies()}, err
+	var loose []model.ExportPart
+	if err == nil {
+		loose, err = auditor.LooseParts(ctx)
+	}
+	if len(loose) > 0 {
+		a.say("warning: " + describeMissing(loose) + "; changes may be missing until the rest is imported, and prune waits for it")
+	}
+	return imported{tally, auditor.MissingBodies(), len(loose)}, err
+}
+
+// describeMissing tells where the first gap among some parts begins.
+func describeMissing(loose []model.ExportPart) string {
+	part := loose[0]
+	if part.First > 1 {
+		return fmt.Sprintf("the store lacks the lines before %d of the export %q", part.First, part.Export)
+	}
+	return fmt.Sprintf("the store lacks what follows line %d of the export %q", part.Last, part.Export)
 }
 
 func describeTally(t collector.Tally) string {

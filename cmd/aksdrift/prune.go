@@ -20,7 +20,9 @@ func newPruneCommand(a *app) *cobra.Command {
 		Short: "Drop old evidence and noise, and keep the real changes",
 		Long: `Drop each resource's older evidence, and keep its state at that time and the entries worth keeping: changes,
 creations, deletions, failures and actions. No-ops, unknown writes and bodies go, and with --routine so do routine
-changes. Evidence from a pruned time is skipped if it arrives again, and reaudit cannot judge that time anew.`,
+changes. Evidence from a pruned time is skipped if it arrives again, and reaudit cannot judge that time anew.
+
+Exit status: 0 done; 2 an error; 3 nothing was pruned, since the rest of an imported export has not come.`,
 		Example: "  aksdrift prune --older-than 90d --dry-run",
 		Args:    needs(0, 0),
 	}
@@ -28,6 +30,7 @@ changes. Evidence from a pruned time is skipped if it arrives again, and reaudit
 	olderThan := cmd.Flags().String("older-than", "", "an `AGE` such as 90d, or a date")
 	dryRun := cmd.Flags().Bool("dry-run", false, "only say what would go")
 	routine := cmd.Flags().Bool("routine", false, "also drop old routine changes, such as autoscaling")
+	abandon := cmd.Flags().Bool("abandon-exports", false, "stop waiting for the rest of an export that will never come")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
 		if *olderThan == "" {
@@ -47,11 +50,16 @@ changes. Evidence from a pruned time is skipped if it arrives again, and reaudit
 					return err
 				}
 			}
-			pruning, err := auditor.Prune(ctx, horizon, audit.PruneOptions{Routine: *routine, DryRun: *dryRun})
+			options := audit.PruneOptions{Routine: *routine, DryRun: *dryRun, AbandonExports: *abandon}
+			pruning, err := auditor.Prune(ctx, horizon, options)
 			if err != nil {
 				return err
 			}
-			return a.printPruning(pruning, *dryRun, format)
+			if err := a.printPruning(pruning, *dryRun, format); err != nil || len(pruning.LooseParts) == 0 {
+				return err
+			}
+			return a.incomplete("nothing is pruned while " + describeMissing(pruning.LooseParts) +
+				"; import the rest, or give --abandon-exports if it is lost")
 		}
 		if *dryRun {
 			return a.withStore(ctx, false, work)

@@ -2,6 +2,7 @@
 package export
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,11 +15,19 @@ import (
 )
 
 // format is the version of the JSON lines that a store is exported as.
-const format = 2
+const format = 3
 
-// exportLine holds one piece of evidence.
+// longestName bounds the name of an export, which a store indexes.
+const longestName = 64
+
+// exportLine holds one piece of evidence, or else ends the export.
 type exportLine struct {
-	Format   int               `json:"aksdrift"`
+	Format int `json:"aksdrift"`
+	// Export and Number tell which lines are still missing, however an export is cut. Formats 1 and 2 have neither.
+	Export string `json:"export"`
+	Number int    `json:"line"`
+	End    bool   `json:"end,omitempty"`
+
 	Body     *exportedBody     `json:"body,omitempty"`
 	Event    *model.Event      `json:"event,omitempty"`
 	Snapshot *model.Snapshot   `json:"snapshot,omitempty"`
@@ -40,8 +49,39 @@ type exportedBody struct {
 	Size  int           `json:"size"`
 }
 
-// Write writes a batch as lines. Evidence names its bodies by key; only b.Bodies are written.
-func Write(w io.Writer, b model.Batch) error {
+// Store is what can be exported.
+type Store interface {
+	// Fingerprint differs between stores with other content.
+	Fingerprint(context.Context) (string, error)
+	Export(ctx context.Context, emit func(model.Batch) error) error
+}
+
+// Write writes a store as numbered lines, of which the last says that it is the last.
+func Write(ctx context.Context, w io.Writer, store Store) error {
+	name, err := store.Fingerprint(ctx)
+	if err != nil {
+		return err
+	}
+	encoder, written := json.NewEncoder(w), 0
+	encoder.SetEscapeHTML(false)
+	write := func(lines ...exportLine) error {
+		for _, line := range lines {
+			written++
+			line.Format, line.Export, line.Number = format, name, written
+			if err := encoder.Encode(line); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := store.Export(ctx, func(b model.Batch) error { return write(linesOf(b)...) }); err != nil {
+		return err
+	}
+	return write(exportLine{End: true})
+}
+
+// linesOf gives lines only to b.Bodies. Evidence names its bodies by key.
+func linesOf(b model.Batch) []exportLine {
 	var lines []exportLine
 	for _, body := range b.Bodies {
 		lines = append(lines, exportLine{Body: &exportedBody{body, string(body.Data), body.Fault, body.Size}})
@@ -73,15 +113,7 @@ func Write(w io.Writer, b model.Batch) error {
 	for i := range b.Coverage {
 		lines = append(lines, exportLine{Coverage: &b.Coverage[i]})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	for _, line := range lines {
-		line.Format = format
-		if err := encoder.Encode(line); err != nil {
-			return err
-		}
-	}
-	return nil
+	return lines
 }
 
 // readable looks at the checkpoint, which only the first part has.
@@ -98,6 +130,8 @@ func AddLine(b *model.Batch, text []byte) error {
 		return fmt.Errorf("the export is of format %d, and this aksdrift reads up to %d: upgrade it", line.Format, format)
 	case err != nil:
 		return err
+	case len(line.Export) > longestName:
+		return errors.New("the exported line names no export that aksdrift wrote")
 	case line.Body != nil:
 		body := diffing.NewBody([]byte(line.Body.Text), line.Body.Fault, line.Body.Size)
 		if line.Body.Key == nil || body.Key != line.Body.Key.Key {
@@ -122,8 +156,12 @@ func AddLine(b *model.Batch, text []byte) error {
 		b.FormerIDs = append(b.FormerIDs, *line.FormerID)
 	case line.Coverage != nil:
 		b.Coverage = append(b.Coverage, *line.Coverage)
-	default:
+	case !line.End:
 		return errors.New("the exported line holds no evidence that can be read")
+	}
+	if line.Number > 0 {
+		part := model.ExportPart{Export: line.Export, First: line.Number, Last: line.Number, Ends: line.End}
+		b.ExportParts = model.AppendPart(b.ExportParts, part)
 	}
 	return nil
 }

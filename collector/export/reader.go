@@ -14,7 +14,7 @@ import (
 // maxWaiting bounds the rows that wait for their bodies. Further ones are stored with the keys that they name.
 const maxWaiting = 200_000
 
-// Reader reads the lines of exports, and masks those of format 1. The zero value is ready.
+// Reader reads the lines of exports, and masks those of formats 1 and 2, which let some secrets through. The zero value is ready.
 type Reader struct {
 	masker *masking.Masker
 	// seen holds the keys that the bodies so far had in the export.
@@ -23,11 +23,11 @@ type Reader struct {
 	waiting model.Batch
 }
 
-var format1 = regexp.MustCompile(`^\s*\{\s*"aksdrift"\s*:\s*1\s*,`)
+var olderFormat = regexp.MustCompile(`^\s*\{\s*"aksdrift"\s*:\s*[12]\s*,`)
 
-// Add puts a line's evidence into a batch, or keeps it for Rest.
+// Add puts a line's evidence into a batch, or keeps it for AddRest.
 func (r *Reader) Add(batch *model.Batch, line []byte) error {
-	if !format1.Match(line) {
+	if !olderFormat.Match(line) {
 		return AddLine(batch, line)
 	}
 	var read model.Batch
@@ -51,18 +51,19 @@ func (r *Reader) Add(batch *model.Batch, line []byte) error {
 	return nil
 }
 
-// Rest returns what has waited for the end of the input.
-func (r *Reader) Rest() (rest model.Batch, found bool) {
-	rest = r.waiting
+// AddRest puts into a batch what has waited for the end of the input, and returns the number of its lines.
+func (r *Reader) AddRest(batch *model.Batch) (lines int) {
+	rest := r.waiting
 	r.waiting = model.Batch{}
 	r.mask(rest)
-	return rest, len(rest.Events)+len(rest.Snapshots)+len(rest.Pruned)+len(rest.Coverage) > 0
+	appendTo(batch, rest)
+	return len(rest.Events) + len(rest.Snapshots) + len(rest.Pruned) + len(rest.Notices) + len(rest.Coverage)
 }
 
 func (r *Reader) mustWait(read model.Batch) bool {
-	// Coverage claims that all else is stored, and a checkpoint may name rows that follow it.
+	// Coverage claims that all else is stored, a notice may quote any of it, and a checkpoint may name rows that follow it.
 	namesRows := func(s model.PrunedPast) bool { return bytes.Contains(s.Checkpoint, []byte(`"digest"`)) }
-	if len(read.Coverage) > 0 || slices.ContainsFunc(read.Pruned, namesRows) {
+	if len(read.Coverage)+len(read.Notices) > 0 || slices.ContainsFunc(read.Pruned, namesRows) {
 		return true
 	}
 	var bodies []*diffing.Body
@@ -90,12 +91,18 @@ func (r *Reader) mask(batch model.Batch) {
 			r.masker.Reference(read.Body)
 		}
 	}
+	for i := range batch.Signals {
+		r.masker.Signal(&batch.Signals[i])
+	}
 	for i := range batch.Pruned {
 		r.masker.PrunedPast(&batch.Pruned[i])
 	}
+	for i := range batch.Notices {
+		r.masker.Notice(&batch.Notices[i])
+	}
 }
 
-// appendTo adds all that format 1 can hold.
+// appendTo adds all that formats 1 and 2 can hold.
 func appendTo(batch *model.Batch, more model.Batch) {
 	batch.Bodies = append(batch.Bodies, more.Bodies...)
 	batch.Events = append(batch.Events, more.Events...)
@@ -103,4 +110,8 @@ func appendTo(batch *model.Batch, more model.Batch) {
 	batch.Snapshots = append(batch.Snapshots, more.Snapshots...)
 	batch.Pruned = append(batch.Pruned, more.Pruned...)
 	batch.Coverage = append(batch.Coverage, more.Coverage...)
+	batch.Signals = append(batch.Signals, more.Signals...)
+	batch.Acknowledgements = append(batch.Acknowledgements, more.Acknowledgements...)
+	batch.Notices = append(batch.Notices, more.Notices...)
+	batch.FormerIDs = append(batch.FormerIDs, more.FormerIDs...)
 }

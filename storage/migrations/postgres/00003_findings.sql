@@ -28,3 +28,32 @@ CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_
 ALTER TABLE findings ADD COLUMN cites_changes BIGINT NOT NULL DEFAULT 0;
 UPDATE analyses SET revision = revision + 1, dirty_from = -4611686018427387904;
 INSERT INTO settings (name, value) SELECT 'migrated', 1 WHERE EXISTS (SELECT 1 FROM histories) ON CONFLICT DO NOTHING;
+
+-- The runs of lines that have been imported of each export. While one is not whole, nothing is pruned.
+CREATE TABLE export_parts (
+    export     TEXT COLLATE "C" NOT NULL,
+    first_line BIGINT NOT NULL,
+    last_line  BIGINT NOT NULL,
+    ends       BIGINT NOT NULL,
+    PRIMARY KEY (export, first_line)
+);
+ALTER TABLE bodies DROP COLUMN stored_at;
+
+-- Format 2 let some secrets through. storage/masking.go masks them before the store is used.
+INSERT INTO settings (name, value) SELECT 'unmasked', 1 WHERE EXISTS (SELECT 1 FROM histories) OR EXISTS (SELECT 1 FROM bodies)
+ON CONFLICT DO NOTHING;
+
+-- Whoever had a right on the entries has it on the new tables.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    g record;
+BEGIN
+    FOR g IN
+        SELECT a.privilege_type, CASE WHEN a.grantee = 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role
+        FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = to_regclass('entries')
+    LOOP
+        EXECUTE format('GRANT %s ON hits, export_parts TO %s', g.privilege_type, g.role);
+    END LOOP;
+END $$;
+-- +goose StatementEnd

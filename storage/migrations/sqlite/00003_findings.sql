@@ -28,3 +28,17 @@ CREATE INDEX hits_by_finding ON hits (finding_id, analysis_id, last_time, first_
 ALTER TABLE findings ADD COLUMN cites_changes INTEGER NOT NULL DEFAULT 0;
 UPDATE analyses SET revision = revision + 1, dirty_from = -4611686018427387904;
 INSERT INTO settings (name, value) SELECT 'migrated', 1 WHERE EXISTS (SELECT 1 FROM histories) ON CONFLICT DO NOTHING;
+
+-- The runs of lines that have been imported of each export. While one is not whole, nothing is pruned.
+CREATE TABLE export_parts (
+    export     TEXT NOT NULL,
+    first_line INTEGER NOT NULL,
+    last_line  INTEGER NOT NULL,
+    ends       INTEGER NOT NULL,
+    PRIMARY KEY (export, first_line)
+);
+ALTER TABLE bodies DROP COLUMN stored_at;
+
+-- Format 2 let some secrets through. storage/masking.go masks them before the store is used.
+INSERT INTO settings (name, value) SELECT 'unmasked', 1 WHERE EXISTS (SELECT 1 FROM histories) OR EXISTS (SELECT 1 FROM bodies)
+ON CONFLICT DO NOTHING;
