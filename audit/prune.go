@@ -24,8 +24,8 @@ type Pruning struct {
 	Held int `json:"held"`
 	// RoutineDropped counts the routine entries that went too, where that was asked for.
 	RoutineDropped int `json:"routineDropped"`
-	// LooseParts are those of exports whose rest has not come. It would be skipped as too old, so nothing was pruned.
-	LooseParts []model.ExportPart `json:"-"`
+	// LoosePart is one of an export whose rest has not come. That would be skipped as too old, so nothing was pruned.
+	LoosePart *model.ExportPart `json:"-"`
 }
 
 // PruneOptions say how far pruning goes.
@@ -44,13 +44,14 @@ const entriesPerPart = 100
 // their place. The store must have been judged.
 func (a *Auditor) Prune(ctx context.Context, horizon model.Time, options PruneOptions) (Pruning, error) {
 	var total Pruning
-	var err error
-	if !options.AbandonExports {
-		total.LooseParts, err = a.store.LooseParts(ctx)
-	} else if !options.DryRun {
+	loose, err := a.store.LooseParts(ctx)
+	switch {
+	case len(loose) > 0 && !options.AbandonExports:
+		return Pruning{LoosePart: &loose[0]}, nil
+	case len(loose) > 0 && !options.DryRun:
 		err = a.store.AbandonExports(ctx)
 	}
-	if err != nil || len(total.LooseParts) > 0 {
+	if err != nil {
 		return total, err
 	}
 	keys, err := a.keys(ctx, func(h model.History) bool { return h.PrunedUntil < horizon.Midnight() && h.Rules <= model.Rules })

@@ -37,7 +37,7 @@ Exit status: 0 done; 2 an error; 3 it is written, but the store itself has only 
 			if err != nil || len(loose) == 0 {
 				return err
 			}
-			return a.incomplete("warning: " + describeMissing(loose) + ", and so this export lacks that too")
+			return a.incomplete("warning: " + describeMissing(loose[0]) + ", and so this export lacks that too")
 		})
 	}
 	return cmd

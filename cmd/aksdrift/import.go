@@ -84,14 +84,13 @@ func (a *app) importFiles(ctx context.Context, store *storage.Store, paths []str
 		loose, err = auditor.LooseParts(ctx)
 	}
 	if len(loose) > 0 {
-		a.say("warning: " + describeMissing(loose) + "; changes may be missing until the rest is imported, and prune waits for it")
+		a.say("warning: " + describeMissing(loose[0]) + "; changes may be missing until the rest is imported, and prune waits for it")
 	}
 	return imported{tally, auditor.MissingBodies(), len(loose)}, err
 }
 
-// describeMissing tells where the first gap among some parts begins.
-func describeMissing(loose []model.ExportPart) string {
-	part := loose[0]
+// describeMissing tells what is missing beside the earliest part of an export that has come.
+func describeMissing(part model.ExportPart) string {
 	if part.First > 1 {
 		return fmt.Sprintf("the store lacks the lines before %d of the export %q", part.First, part.Export)
 	}

@@ -55,10 +55,10 @@ Exit status: 0 done; 2 an error; 3 nothing was pruned, since the rest of an impo
 			if err != nil {
 				return err
 			}
-			if err := a.printPruning(pruning, *dryRun, format); err != nil || len(pruning.LooseParts) == 0 {
+			if err := a.printPruning(pruning, *dryRun, format); err != nil || pruning.LoosePart == nil {
 				return err
 			}
-			return a.incomplete("nothing is pruned while " + describeMissing(pruning.LooseParts) +
+			return a.incomplete("nothing is pruned while " + describeMissing(*pruning.LoosePart) +
 				"; import the rest, or give --abandon-exports if it is lost")
 		}
 		if *dryRun {
