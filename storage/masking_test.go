@@ -91,7 +91,8 @@ func traces(t *testing.T) [][]byte {
 	isTrace := func(body *diffing.Body) bool {
 		return body != nil && slices.ContainsFunc(all, func(trace []byte) bool { return bytes.Equal(trace, body.Key[:]) })
 	}
-	for line := range bytes.Lines(slices.Concat(unpacked(t, "format1-secrets/export.jsonl"), unpacked(t, "format2-secrets/export.jsonl"))) {
+	exports := slices.Concat(unpacked(t, "format1-secrets/export.jsonl"), unpacked(t, "format2-secrets/export.jsonl"))
+	for line := range bytes.Lines(exports) {
 		var read model.Batch
 		must(t, export.AddLine(&read, line))
 		for _, body := range read.Bodies {
@@ -224,7 +225,8 @@ func TestImportingAnOldExportMasksItInAnyOrder(t *testing.T) {
 }
 
 func importLines(t *testing.T, store *storage.Store, lines []byte) {
-	_, err := collector.Import(t.Context(), []string{"-"}, collector.ImportOptions{Stdin: bytes.NewReader(lines)}, audit.New(store).Add)
+	options := collector.ImportOptions{Stdin: bytes.NewReader(lines)}
+	_, err := collector.Import(t.Context(), []string{"-"}, options, audit.New(store).Add)
 	must(t, err)
 }
 

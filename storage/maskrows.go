@@ -188,7 +188,8 @@ func (m *rowMasker) state(history int64) {
 	q.one("SELECT codec, latest FROM states WHERE history_id = $1", list(history), &name, &latest)
 	latest = q.unpack(name, latest)
 	m.masker.State(&latest)
-	q.exec("UPDATE states SET codec = $2, latest = $3, checkpoint = $4 WHERE history_id = $1", history, codec, pack(latest), []byte{})
+	q.exec("UPDATE states SET codec = $2, latest = $3, checkpoint = $4 WHERE history_id = $1",
+		history, codec, pack(latest), []byte{})
 }
 
 // maskChanges rewrites changes, and drops with their template those whose template holds a secret.
