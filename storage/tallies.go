@@ -11,7 +11,7 @@ import (
 
 // Tallies passes to visit the counts of the entries that a selection's period and histories hold. Where exact is set,
 // each entry is passed at its own time.
-func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit func(model.Tally)) error {
+func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit func(model.EntryCount)) error {
 	// No second try, since what was counted cannot be taken back.
 	return s.named(s.attempt(ctx, readOnly, func(q *session) {
 		const hour = model.Time(time.Hour / time.Microsecond)
@@ -27,26 +27,24 @@ func (s *Store) Tallies(ctx context.Context, sel Selection, exact bool, visit fu
 	}))
 }
 
-func (q *session) tallyEntries(sel Selection, from, to model.Time, visit func(model.Tally)) {
+func (q *session) tallyEntries(sel Selection, from, to model.Time, visit func(model.EntryCount)) {
 	if from > to {
 		return
 	}
 	for _, e := range q.entries(Selection{Period: model.Interval{From: from, To: to}, Histories: sel.Histories}.where()) {
-		visit(model.Tally{History: e.History, Class: new(e.Class()), Time: e.Time, Count: 1})
+		visit(model.EntryCount{History: e.History, Class: new(e.Class()), Time: e.Time, Count: 1})
 	}
 }
 
-func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(model.Tally)) {
+func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(model.EntryCount)) {
 	type row struct {
 		history, class, day int64
 		hours               []byte
 	}
 	var rows []row
 	var r row
-	where := &condition{}
-	where.and("history_id IN (%s) AND day >= %s AND day < %s", sel.historyIDs(where), where.time(from.Midnight()), where.time(until))
-	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE "+where.String(), where.args,
-		list(&r.history, &r.class, &r.day, &r.hours), func() {
+	q.each("SELECT history_id, class_id, day, hours FROM tallies WHERE history_id IN ("+sel.historyIDs()+") AND day >= $1 AND day < $2",
+		list(int64(from.Midnight()), int64(until)), list(&r.history, &r.class, &r.day, &r.hours), func() {
 			q.want(r.class)
 			rows = append(rows, r)
 		})
@@ -57,7 +55,7 @@ func (q *session) tallyHours(sel Selection, from, until model.Time, visit func(m
 			count, size := binary.Uvarint(rest)
 			rest = rest[max(size, 1):]
 			if count > 0 && at >= from && at < until {
-				visit(model.Tally{History: keys[r.history], Class: class(r.class), Time: at, Count: int(count)})
+				visit(model.EntryCount{History: keys[r.history], Class: class(r.class), Time: at, Count: int(count)})
 			}
 		}
 	}
@@ -80,20 +78,14 @@ func (t tallies) add(e model.Entry) {
 }
 
 func (q *session) replaceTallies(histories []string, from model.Time, counted tallies) {
-	where := &condition{}
-	where.and("history_id IN (%s) AND day >= %s", where.histories(histories), where.time(from))
-	q.exec("DELETE FROM tallies WHERE "+where.String(), where.args...)
+	q.exec("DELETE FROM tallies WHERE history_id IN ("+historyIDs(histories)+") AND day >= $1", int64(from))
 	rows, texts := newTable("tallies", "history_id, day, class_id, hours"), q.interner()
-	classIDs := map[model.Class]int64{}
 	for key, counts := range counted {
-		if _, known := classIDs[key.class]; !known {
-			classIDs[key.class] = texts.text(string(q.encode(key.class)))
-		}
 		var hours []byte
 		for _, count := range counts {
 			hours = binary.AppendUvarint(hours, count)
 		}
-		rows.add(historyID(key.history), int64(key.day), classIDs[key.class], hours)
+		rows.add(historyID(key.history), int64(key.day), texts.text(string(q.encode(key.class))), hours)
 	}
 	q.insert(texts.rows, rows)
 }

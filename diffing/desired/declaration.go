@@ -7,6 +7,7 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 )
 
 // Why a declared field was not checked, beyond the reasons that diffing gives.
@@ -36,7 +37,7 @@ type declaration struct {
 	cluster address
 	// whole tells that it declares the cluster, rather than a pool or some settings.
 	whole bool
-	// fromTemplate tells that Resource Manager would deploy it, and planned that Terraform would.
+	// fromTemplate tells that Resource Manager would deploy it as a whole cluster, and planned that Terraform would apply it.
 	fromTemplate, planned bool
 	// body has the shape of a cluster in Resource Manager, also where it holds only a pool. It is nil for a linked
 	// template.
@@ -105,11 +106,7 @@ func uncheckedWhere(value any, pattern *regexp.Regexp, reason string) any {
 			return unchecked{reason: reason}
 		}
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = uncheckedWhere(item, pattern, reason)
-		}
-		return items
+		return lists.Map(value, func(item any) any { return uncheckedWhere(item, pattern, reason) })
 	case object:
 		members := object{}
 		for name, member := range value {
