@@ -1,5 +1,5 @@
-// Package audit runs the passes against the store: it adds evidence, judges it, and analyses the entries. The three are separate steps so that a crash
-// between them, or a second collector, is harmless: whoever comes next does what is marked.
+// Package audit runs the passes against the store: it adds evidence, judges it, and analyses the entries. The three are
+// separate steps so that a crash between them, or a second collector, is harmless: whoever comes next does what is marked.
 package audit
 
 import (
