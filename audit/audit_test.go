@@ -82,7 +82,7 @@ func (b book) entries() []model.Entry {
 func (b book) copyTo(other book) book {
 	b.t.Helper()
 	var archive bytes.Buffer
-	must(b.t, b.store.Export(b.t.Context(), func(batch model.Batch) error { return export.Write(&archive, batch) }))
+	must(b.t, export.Write(b.t.Context(), &archive, b.store))
 	var batch model.Batch
 	for line := range bytes.Lines(archive.Bytes()) {
 		must(b.t, export.AddLine(&batch, line))

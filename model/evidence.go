@@ -16,6 +16,8 @@ type Batch struct {
 	// Bodies are documents that other evidence names by key alone, as in an archive.
 	Bodies   []*diffing.Body
 	Coverage []Coverage
+	// ExportParts are the lines of exports that all this was read from.
+	ExportParts []ExportPart
 	// These are no evidence, and move from store to store with it.
 	Acknowledgements []Acknowledgement
 	Notices          []Notice

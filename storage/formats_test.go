@@ -119,8 +119,9 @@ func readWhole(t *testing.T, store *storage.Store, folder string) {
 	same(t, 7, len(states))
 
 	var lines bytes.Buffer
-	must(t, store.Export(t.Context(), func(batch model.Batch) error { return export.Write(&lines, batch) }))
-	same(t, bytes.Count(unpacked(t, folder+"/export.jsonl"), []byte("\n")), bytes.Count(lines.Bytes(), []byte("\n")))
+	must(t, export.Write(t.Context(), &lines, store))
+	const lastLine = 1 // which formats 1 and 2 lack
+	same(t, bytes.Count(unpacked(t, folder+"/export.jsonl"), []byte("\n"))+lastLine, bytes.Count(lines.Bytes(), []byte("\n")))
 
 	// This replays every history from where it was pruned.
 	_, _, err = l.Reaudit(t.Context())

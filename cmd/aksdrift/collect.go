@@ -110,7 +110,7 @@ func (a *app) publish(
 	}
 	var failures []error
 	if metricsFile != "" {
-		failures = append(failures, a.writeTo(metricsFile, func(w io.Writer) error { return writeMetrics(w, outcome, report) }))
+		failures = append(failures, a.writeTo(metricsFile, public, func(w io.Writer) error { return writeMetrics(w, outcome, report) }))
 	}
 	if n != nil {
 		failures = append(failures, n.News(ctx, store, report, a.now()))

@@ -39,7 +39,7 @@ func (d *Decoder) change() Item {
 	case !slices.Contains(recordTypes, record.Type):
 		item.Err = fmt.Errorf("changeType %q is not Create, Update or Delete", record.Type)
 	case r.has(changeList):
-		record.Edits, item.Err = readEdits(item.Resource, r.plain(r.values[changeList]))
+		record.Edits, item.Err = readEdits(r.plain(r.values[changeList]))
 	case record.Type == model.RecordUpdate:
 		item.Err = errors.New("the change record does not list its changes: export the whole properties column")
 	}
@@ -66,7 +66,7 @@ func (r *row) changer() model.Caller {
 	return who
 }
 
-func readEdits(resource string, changes []byte) ([]diffing.Edit, error) {
+func readEdits(changes []byte) ([]diffing.Edit, error) {
 	var paths map[string]struct{ PreviousValue, NewValue, IsTruncated jsontext.Value }
 	if json.Unmarshal(changes, &paths, anySpelling) != nil {
 		return nil, errors.New("the record's changes are not a map of paths to values")
@@ -78,7 +78,7 @@ func readEdits(resource string, changes []byte) ([]diffing.Edit, error) {
 			Truncated: isTrue(change.IsTruncated),
 		})
 	}
-	return diffing.CleanEdits(resource, edits), nil
+	return edits, nil
 }
 
 // scalar returns the text of a value, and nil for one that is missing, null or, as in Azure's documents, "null".
