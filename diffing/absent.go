@@ -20,10 +20,10 @@ func (w *walker) foldHidden(f *field, a, b *node, at place) *node {
 
 // foldVanished handles a known value that is absent or empty in what is seen.
 func (w *walker) foldVanished(f *field, a, b *node, at place) *node {
-	shownUnder := w.history.latest(at.child).stated
-	if a.isCarried() {
-		shownUnder = a.note.carried.Version
+	if w.onlyRecordsShow(f, a, at) && (b == nil || b.kind == kindObject) {
+		return a
 	}
+	shownUnder := w.shownUnder(f, a, at)
 	reason, _ := w.seen.absence(f, shownIfPresent(b, at), 0, shownUnder)
 	switch {
 	case reason == uncovered:
@@ -38,12 +38,41 @@ func (w *walker) foldVanished(f *field, a, b *node, at place) *node {
 	case !a.isCarried():
 		w.suppress(reason)
 	}
-	return w.carryForward(a, reason, at)
+	kept := w.carryForward(a, reason, at)
+	if kept != a {
+		kept.note.carried.Version = shownUnder
+	}
+	return kept
+}
+
+// onlyRecordsShow reports whether documents are being compared at a path that none of them may be able to show.
+// Resource Graph reads with the newest API version, whose properties the catalog may not have yet.
+func (w *walker) onlyRecordsShow(f *field, n *node, at place) bool {
+	appliesRecord := len(w.seen) == 1 && w.seen[0].origin == fromRecord
+	return !appliesRecord && at.versions != nil && f.inNoSchema() && n.onlyRecorded()
+}
+
+// shownUnder returns the stated API version under which a known value was last seen.
+func (w *walker) shownUnder(f *field, a *node, at place) string {
+	switch {
+	case a.isCarried():
+		return a.note.carried.Version
+	case f == plainField && !a.onlyRecorded():
+		return w.known.latest(at.child).stated // A document has shown it, whatever records have come since.
+	}
+	return w.history.latest(at.child).stated
 }
 
 // foldAppeared handles a seen value that is absent or empty in what is known.
 func (w *walker) foldAppeared(f *field, a, b *node, at place) *node {
-	reason, seen := w.known.absence(f, shownIfPresent(a, at), at.born, w.seen.latest(at.child).stated)
+	if w.onlyRecordsShow(f, b, at) {
+		return b
+	}
+	shownBy := w.seen
+	if f == plainField {
+		shownBy = shownBy.whole() // A document has shown it, whatever records have come since.
+	}
+	reason, seen := w.known.absence(f, shownIfPresent(a, at), at.born, shownBy.latest(at.child).stated)
 	latest := w.known.latest(at.child)
 	switch {
 	case a.isCarried() || reason == uncovered:

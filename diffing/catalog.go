@@ -84,6 +84,9 @@ func (f *field) describe(flags, ranges string) error {
 	return nil
 }
 
+// inNoSchema reports whether f is a property of Azure's that the catalog lacks, as one of a newer API version.
+func (f *field) inNoSchema() bool { return !f.cataloged && f.userData == 0 }
+
 func (t *resourceType) versionsWhere(keep func(version string) bool) versionSet {
 	var set versionSet
 	for i, version := range t.versions {

@@ -56,6 +56,8 @@ func Compare(before, after Document) (Result, error) {
 	}
 	w := newWalker(states[0].views, states[1].views)
 	w.fold(t.document(), states[0].root, states[1].root, place{})
+	was, is := Value{states[0].root, t.document()}, Value{states[1].root, t.document()}
+	w.result.doubtEqualMasks(partlyMasked(is), was, is)
 	if reshaped[0] != reshaped[1] || reshaped[0] && sameJSON(states[0].root, states[1].root) && !sameJSON(before.root, after.root) {
 		w.result.Suppressed = append(w.result.Suppressed, Reason{"properties", Spelling})
 	}

@@ -34,6 +34,8 @@ type note struct {
 	carried *carried
 	// born is when a list item first appeared; views before then say nothing of its members.
 	born int64
+	// recorded marks a value at a path in no schema that only change records have shown.
+	recorded bool
 }
 
 // carried marks a value that is carried forward because the latest view could not show it.
@@ -47,6 +49,14 @@ func (n *node) absent() bool    { return n == nil || n.kind == kindNull }
 func (n *node) container() bool { return n != nil && (n.kind == kindObject || n.kind == kindArray) }
 func (n *node) hidden() bool    { return n != nil && n.kind == kindHidden }
 func (n *node) isCarried() bool { return n != nil && n.note.carried != nil }
+
+// onlyRecorded reports whether n holds values, and none but those that only change records have shown.
+func (n *node) onlyRecorded() bool {
+	if n == nil || len(n.kids) == 0 {
+		return n != nil && n.note.recorded
+	}
+	return !slices.ContainsFunc(n.kids, func(kid node) bool { return !kid.onlyRecorded() })
+}
 
 // member returns the member with this name, preferring its exact spelling.
 func (n *node) member(name string) *node {
@@ -153,7 +163,7 @@ func identical(a, b *node) bool {
 	if a.kind != b.kind || a.text != b.text || len(a.kids) != len(b.kids) {
 		return false
 	}
-	if a.note.carried != b.note.carried || a.kind == kindHidden {
+	if a.note.carried != b.note.carried || a.note.recorded != b.note.recorded || a.kind == kindHidden {
 		return false
 	}
 	if a.sum != 0 && b.sum != 0 {

@@ -69,6 +69,13 @@ func (s *State) Apply(resourceID string, edits []Edit, time int64) (*State, Resu
 
 // ApplyRecord is Apply with the record's own changes kept apart from those that happened unseen before it.
 func (s *State) ApplyRecord(resourceID string, r Record) (*State, RecordResult) {
+	next, result := s.applyVisible(resourceID, r)
+	result.addMasked(s.maskedChanges(resourceID, r))
+	return next, result
+}
+
+// applyVisible applies a record by the values that it shows.
+func (s *State) applyVisible(resourceID string, r Record) (*State, RecordResult) {
 	if s == nil {
 		t := targetOf(arm.Type(resourceID))
 		s = &State{kind: t.resourceType, root: &node{kind: kindObject}}
@@ -104,7 +111,7 @@ func (s *State) ApplyRecord(resourceID string, r Record) (*State, RecordResult) 
 		result.setKnownApart(net.Changes)
 	}
 	if len(unplaced) > 0 {
-		_, alone := (*State)(nil).ApplyRecord(resourceID, Record{Edits: unplaced, Time: r.Time})
+		_, alone := (*State)(nil).applyVisible(resourceID, Record{Edits: unplaced, Time: r.Time})
 		result.Changes = append(result.Changes, alone.Changes...)
 		result.Suppressed = append(result.Suppressed, alone.Suppressed...)
 		result.Unknown = append(result.Unknown, alone.Unknown...)
@@ -129,8 +136,12 @@ func (s *State) edited(edits []Edit, order ListOrder) (root sides, unplaced []Ed
 // partial reports whether all that is known comes from change records and from documents of children.
 func (s *State) partial() bool { return !s.views.whole().cover("", 0) }
 
-// wasNeverShown reports whether a difference from a partial state only shows how little that state knew.
+// wasNeverShown reports whether a difference from the state only shows how little that state knew: it is partial, or
+// no schema says that its documents could show the path.
 func (s *State) wasNeverShown(c Change) bool {
+	if c.Before.IsZero() && c.After.node.onlyRecorded() && s.kind.root.cataloged {
+		return true
+	}
 	return s.partial() && !s.Knows(c.Path) && (c.Before.IsZero() || c.After.IsZero())
 }
 
@@ -162,6 +173,16 @@ func (s *State) UndoRecord(r Record) (before *State, placed bool) {
 
 // recordedValue turns a record's text into the JSON that a document would hold, going by the known value if any.
 func recordedValue(f *field, known *node, text *string, truncated bool) *node {
+	value := parseRecorded(f, known, text, truncated)
+	if value != nil && f.inNoSchema() && (known.absent() || known.isCarried() || known.onlyRecorded()) {
+		for _, n := range inOrder(nil, value) {
+			n.note.recorded = true
+		}
+	}
+	return value
+}
+
+func parseRecorded(f *field, known *node, text *string, truncated bool) *node {
 	switch {
 	case text == nil:
 		return nil

@@ -43,6 +43,11 @@ func (r *Request) Get(path Path) Value {
 	return r.value.Get(path)
 }
 
+// LeavesOut reports whether the request is known, and says nothing of a path, not even behind a mask.
+func (r *Request) LeavesOut(path Path) bool {
+	return r != nil && r.Get(path).IsZero() && !r.value.hides(path)
+}
+
 // addressing holds the members by which a request only says what it is about.
 var addressing = []string{"id", "name", "type", "location", "etag"}
 
@@ -106,9 +111,11 @@ func (s *State) HasLateSettings() bool {
 func (s *State) OmittedEarly(path Path) bool { return s.kind.root.find(path).late != 0 }
 
 // Masks reports whether a path lies in a value that no view has shown unmasked.
-func (s *State) Masks(path Path) bool {
+func (s *State) Masks(path Path) bool { return s.Get("").hides(path) }
+
+func (v Value) hides(path Path) bool {
 	for prefix := range path.prefixes() {
-		if s.Get(prefix).Hidden() {
+		if v.Get(prefix).Hidden() {
 			return true
 		}
 	}
@@ -125,6 +132,13 @@ func (s *State) FilledLate(path Path) bool {
 		}
 	}
 	return false
+}
+
+// MayBeFilledIn reports whether Azure may choose a value for a setting that a document lacks. It adds no tag, label or
+// list item, and a setting with a default has its value already.
+func (s *State) MayBeFilledIn(path Path) bool {
+	f := s.kind.root.find(path)
+	return f.userData == 0 && f.byDefault == nil && !strings.HasSuffix(string(path), "]")
 }
 
 // The conditions of a selfMoving rule; any other names a sibling that must be set.

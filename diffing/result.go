@@ -37,6 +37,14 @@ type Change struct {
 	LastSeen int64 `json:"-"`
 }
 
+// Masked reports whether a mask hides either value, or a part of its text, so that the two may look the same.
+func (c Change) Masked() bool { return c.Before.masked() || c.After.masked() }
+
+// OnlyRecordsTell reports whether no comparison of documents can show the change.
+func (c Change) OnlyRecordsTell() bool {
+	return c.Masked() || c.Before.node.onlyRecorded() || c.After.node.onlyRecorded()
+}
+
 // Reason says why a path is not among the changes.
 type Reason struct {
 	Path   Path   `json:"path"`

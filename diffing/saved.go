@@ -27,10 +27,11 @@ type savedView struct {
 
 // savedNote belongs to the node with this number, counting in document order.
 type savedNote struct {
-	Node    int      `json:"node"`
-	Born    int64    `json:"born,omitzero"`
-	Carried *carried `json:"hold,omitzero"`
-	Cut     string   `json:"cut,omitzero"`
+	Node     int      `json:"node"`
+	Born     int64    `json:"born,omitzero"`
+	Carried  *carried `json:"hold,omitzero"`
+	Cut      string   `json:"cut,omitzero"`
+	Recorded bool     `json:"recorded,omitzero"`
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -47,9 +48,9 @@ func (s *State) MarshalJSON() ([]byte, error) {
 	}
 	for i, n := range inOrder(nil, s.root) {
 		if n.hidden() && n.text != Masked {
-			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.carried, n.text})
+			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.carried, n.text, n.note.recorded})
 		} else if n.note != (note{}) {
-			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.carried, ""})
+			saved.Notes = append(saved.Notes, savedNote{i, n.note.born, n.note.carried, "", n.note.recorded})
 		}
 	}
 	return json.Marshal(saved, lenient, json.FormatNilSliceAsNull(true))
@@ -73,7 +74,7 @@ func (s *State) UnmarshalJSON(data []byte) error {
 			return fmt.Errorf("a saved state has a note on value %d of %d", saved.Node, len(nodes))
 		}
 		n := nodes[saved.Node]
-		n.note = note{saved.Carried, saved.Born}
+		n.note = note{saved.Carried, saved.Born, saved.Recorded}
 		if saved.Cut != "" {
 			n.text = saved.Cut
 		}

@@ -1,6 +1,7 @@
 package diffing
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -14,9 +15,10 @@ type State struct {
 	kind  *resourceType
 	root  *node
 	views viewList
-	// Of a single document: the versions that it could be of, and whether it shows Azure at work.
-	inferred versionSet
-	working  bool
+	// Of a single document: the versions that it could be of, whether it shows Azure at work, and its texts that hold a mask.
+	inferred     versionSet
+	working      bool
+	partlyMasked []Path
 }
 
 // View tells how a document was read.
@@ -62,6 +64,9 @@ func Parse(resourceID string, body []byte, view View) (*State, error) {
 	s := &State{kind: t.resourceType, root: t.nest(root, arm.Name(resourceID)), views: viewList{{scope: PathOf(resourceID)}}}
 	s.inspect(t.root)
 	s.root.hash()
+	if bytes.Contains(body, []byte(mask)) {
+		s.partlyMasked = partlyMasked(s.Get(""))
+	}
 	return s.As(view), nil
 }
 
@@ -164,6 +169,7 @@ func (s *State) Fold(seen *State) (*State, Result) {
 	w := newWalker(s.views, seen.views)
 	next := &State{kind: s.kind, root: w.fold(s.kind.root, s.root, seen.root, place{}), views: s.views.with(seen.views)}
 	next.forgetRemovedChildren()
+	w.result.doubtEqualMasks(seen.partlyMasked, s.Get(""), seen.Get(""))
 	return next, w.result
 }
 
@@ -212,9 +218,14 @@ func (s *State) Settled(child Path) bool {
 }
 
 // Deleting reports whether Azure is removing the child at a path.
-func (s *State) Deleting(child Path) bool {
+func (s *State) Deleting(child Path) bool { return strings.EqualFold(s.progress(child), "Deleting") }
+
+// Creating reports whether Azure says that it is still making the resource, or the child at a path.
+func (s *State) Creating(child Path) bool { return strings.EqualFold(s.progress(child), "Creating") }
+
+func (s *State) progress(child Path) string {
 	item := s.Get(child)
-	return strings.EqualFold(item.Get("provisioningState").Text()+item.Get("properties.provisioningState").Text(), "Deleting")
+	return item.Get("provisioningState").Text() + item.Get("properties.provisioningState").Text()
 }
 
 // References returns the IDs of the other resources that s names, lower-cased and in order.

@@ -100,8 +100,8 @@ func TestApply(t *testing.T) {
 			[]string{`~ agentPoolProfiles[b] >{"count":4,"name":"b"}`}},
 		"a cut value is unknown": {[]diffing.Edit{{Path: pools + "[1].count", New: new("1"), Truncated: true}},
 			[]string{"? agentPoolProfiles[spot].count truncated"}},
-		"a secret is never applied": {edits("properties.servicePrincipalProfile.secret", "old", "new"),
-			[]string{"? servicePrincipalProfile.secret masked"}},
+		"a secret that moved is a change with hidden values": {edits("properties.servicePrincipalProfile.secret", "old", "new"),
+			[]string{`~ servicePrincipalProfile.secret "******">"******"`}},
 	} {
 		t.Run(why, func(t *testing.T) {
 			_, result := parse(t, clusterID, cluster(twoPools), diffing.View{APIVersion: "2024-09-01"}).Apply(clusterID, c.edits, 1)

@@ -28,6 +28,10 @@ func (v Value) IsZero() bool { return v.node == nil }
 // Hidden reports whether v was masked or cut.
 func (v Value) Hidden() bool { return v.node.hidden() }
 
+func (v Value) masked() bool {
+	return v.Hidden() && v.node.whyHidden() == Masked || strings.Contains(v.Text(), mask)
+}
+
 // Text returns a string, number or boolean as text, and "" for anything else.
 func (v Value) Text() string { return v.node.scalar() }
 
