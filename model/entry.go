@@ -106,17 +106,27 @@ func (e Entry) Blames(c Change) bool { return !c.Shared && e.Actor.ID != "" }
 // Identical is the reason of a no-op whose state came back as it was, bookkeeping aside.
 const Identical = "identical"
 
+// PartlySeen is the reason of a no-op whose API version can set paths that the evidence cannot show.
+const PartlySeen = "partly-seen"
+
+// IsPartlySeen reports whether the entry is a no-op only as far as its evidence shows. Unknown then has the paths that it
+// could have set unseen, which are no differences between two documents.
+func (e Entry) IsPartlySeen() bool { return e.Verdict == NoOp && e.Reason == diffing.APIVersion }
+
 // noOpReasons are those that tell most about a no-op, first.
 var noOpReasons = []string{
 	diffing.UserRule, diffing.APIVersion, diffing.Order, diffing.Spelling, diffing.Default,
 	diffing.Case, diffing.Empty, diffing.Late, diffing.Derived,
 }
 
-// NoOpReason returns why a no-op may have looked like a change: the most telling reason among its differences, or else
-// Identical. It returns "" for any other verdict.
+// NoOpReason returns PartlySeen, or why a no-op may have looked like a change: the most telling reason among its
+// differences, or else Identical. It returns "" for any other verdict.
 func (e Entry) NoOpReason() string {
 	if e.Verdict != NoOp {
 		return ""
+	}
+	if e.IsPartlySeen() {
+		return PartlySeen
 	}
 	for _, reason := range noOpReasons {
 		has := func(r diffing.Reason) bool { return r.Reason == reason }

@@ -142,6 +142,8 @@ func (w words) findingBadges(marks []FindingMark) line {
 // withReason adds why a write is a no-op or unknown, and that an action has not ended.
 func withReason(it item, e model.Entry) item {
 	switch {
+	case e.IsPartlySeen():
+		it.Head = append(it.Head, toned(dim, " ("+versionCanSetMore+")"))
 	case e.Verdict == model.NoOp && e.Kind == model.KindWrite:
 		it.Head = append(it.Head, toned(dim, " ("+e.NoOpReason()+")"))
 	case e.Verdict != model.Unknown || e.Reason == model.ReasonNoChange:

@@ -110,7 +110,11 @@ func (x Explanation) facts(w words) *table {
 			facts.Rows = append(facts.Rows, []line{{toned(dim, name)}, value})
 		}
 	}
-	fact("Verdict", plain(string(e.Verdict)+": "+cmp.Or(verdictMeanings[e.Verdict], meaningOf(e.Reason))))
+	meaning := cmp.Or(verdictMeanings[e.Verdict], meaningOf(e.Reason))
+	if e.IsPartlySeen() {
+		meaning += ", but " + versionCanSetMore
+	}
+	fact("Verdict", plain(string(e.Verdict)+": "+meaning))
 	fact("Routine", plain(e.RoutineKind))
 	fact("Review", plain(string(e.Review)))
 	if e.Acknowledgement != nil {

@@ -7,6 +7,9 @@ import (
 	"aksdrift/model"
 )
 
+// versionCanSetMore says how far a partly seen no-op holds. The fields are many, and left to the entry's explanation.
+const versionCanSetMore = "the write's API version can set fields that the evidence cannot show"
+
 // meanings explain the reasons for ignoring a difference, and for an unknown verdict.
 var meanings = map[string]string{
 	diffing.APIVersion:        "one of the API versions cannot show it",
@@ -32,6 +35,7 @@ var meanings = map[string]string{
 	"too-large":               "its expressions produce too much",
 	"pools-not-all-known":     "the files may declare this pool in a way that cannot be read",
 	model.Identical:           "the state came back as it was",
+	model.PartlySeen:          "nothing visible changed, but " + versionCanSetMore,
 	model.ReasonNoBody:        "the log has no body, and no read just before and after it tells what it did",
 	model.ReasonBodyMissing:   "the log had a body, and the store does not have it",
 	model.ReasonNearbyChange:  "a change that it could have made was recorded soon after, with no writer",

@@ -21,6 +21,9 @@ func (w words) summary(d *document, r Report) {
 	if len(r.Noise) > 0 && !r.Full {
 		say("No-ops", noiseLine(r.Noise))
 	}
+	if partly := totalWrites(lists.Filter(r.Noise, func(n Noise) bool { return n.Reason == model.PartlySeen })); partly > 0 {
+		say("Partly seen", count(partly, "no-op")+", where "+versionCanSetMore)
+	}
 	for _, reason := range lists.SortedKeys(r.Unjudged) {
 		if reason != model.ReasonNoChange {
 			say("Unknown", count(r.Unjudged[reason], "write")+", since "+meaningOf(reason))

@@ -168,6 +168,9 @@ func (l timelineLayout) folded(alike []Entry) item {
 	default:
 		text += " on " + resources + " by " + some(lists.Map(alike, func(e Entry) string { return e.Actor.Name }), 2)
 	}
+	if partly := lists.Filter(alike, func(e Entry) bool { return e.IsPartlySeen() }); len(partly) > 0 {
+		text += fmt.Sprintf(" (for %s of them, %s)", number(len(partly)), versionCanSetMore)
+	}
 	var marks []FindingMark
 	effects := 0
 	for _, e := range alike {

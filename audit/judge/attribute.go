@@ -54,6 +54,9 @@ func (j *judge) attribute(result diffing.Result, at observation) {
 			credits[writer] = append(credits[writer], c)
 			filledLate := j.State.FilledLate(c.Path)
 			earlier := j.Recent.where(func(r *recentWrite) bool { return r.write != writer && r.mayStillShow(c.Path, filledLate) })
+			if len(earlier) == 0 {
+				earlier = j.creationThatMayHaveFilledIn(c, writer)
+			}
 			touching = append(earlier, touching...)
 			shared := len(touching) > 1 || slices.Contains(j.partlyTold, c.Path)
 			if shared {
@@ -105,12 +108,16 @@ func (j *judge) settle(read *step, view *diffing.State, result diffing.Result) {
 	}
 	for i := range j.Recent {
 		r := &j.Recent[i]
+		if r.Made && r.open() && r.Scope.Within(scope) && !view.Settled(r.Scope) {
+			r.Unfinished = []diffing.Path{r.Scope}
+		}
 		if r.Stage == closed || !r.Scope.Within(scope) || !r.shownBy(read, view) {
 			continue
 		}
 		if r.creditable() && !r.Overlapped {
 			r.write.compared = true
 			r.write.note(result)
+			r.write.noteUnshown(j.State, r.Start)
 		}
 		r.Stage = judged
 		r.Read = true

@@ -36,7 +36,7 @@ func Run(h model.Evidence, saveBy model.Time) (model.Judgement, error) {
 	result := model.Judgement{Entries: withIDs(j.observed), State: j.State, Gone: j.Gone, Pool: poolOf(h.Key, j.State)}
 	result.MissingBodies = len(j.bodies.missing)
 	for _, w := range writes {
-		result.Entries = append(result.Entries, w.conclude())
+		result.Entries = append(result.Entries, w.qualify(w.conclude()))
 	}
 	slices.SortFunc(result.Entries, model.CompareEntries)
 	j.tellWhatWasDeleted(result.Entries, j.resumed.Detail)

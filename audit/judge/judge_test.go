@@ -114,7 +114,7 @@ func TestWritesWithBodies(t *testing.T) {
 		{"a setting that was never visible is no change when it first shows", balancer, func(l *log) {
 			probe(l, 0, "2022-09-01", `"port":80`)
 			probe(l, hour, "2024-01-01", up)
-		}, []string{"write kubernetes baseline", "write kubernetes no-op"}},
+		}, []string{"write kubernetes baseline", "write kubernetes no-op:api-version"}},
 		{"a setting that was seen to be absent is a change when it shows", balancer, func(l *log) {
 			probe(l, 0, "2024-01-01", `"port":80`)
 			probe(l, hour, "2022-09-01", `"port":80`)

@@ -41,6 +41,7 @@ func (j *judge) read(s *step) {
 			result.Changes = nil // The state was only worked out from later evidence.
 		}
 	}
+	result = j.withoutFilledIn(result, nil)
 	j.attribute(result, s.observation(s.time))
 	j.settle(s, view, result)
 }

@@ -43,6 +43,8 @@ type recentWrite struct {
 	Recorded bool `json:"recorded,omitzero"`
 	// Awaited are the paths at which its response did not show yet what its request asked for.
 	Awaited []diffing.Path `json:"awaited,omitzero"`
+	// Unfinished are the resource or the children that the write made, and that a document has shown Azure still at work on.
+	Unfinished []diffing.Path `json:"unfinished,omitzero"`
 
 	write *write // nil once its entry is behind a checkpoint
 }

@@ -24,6 +24,7 @@ func (j *judge) begin(w *write) {
 		j.takeRecordsShownByResponse(w, response)
 	}
 	w.hadState = j.State.Knows(w.scope)
+	w.noteUnshown(j.State, 0)
 	if w.puts() && w.made && !w.failed && (!w.hadState || j.State.Get(w.scope).IsZero()) {
 		w.entry.Verdict = model.Created
 	}
@@ -122,8 +123,8 @@ func (j *judge) decide(w *write, response *diffing.State) {
 	result := j.fold(response)
 	steps, decided := j.followUp(w)
 	seen := observation{resource: w.entry.Resource, time: w.entry.Time, apiVersion: w.entry.APIVersion, by: w, evidence: w.entry.ID}
-	// Of the write's own records: all changes, and those that the state cannot hold, such as one of masked tags.
-	var recorded, unplaced []diffing.Change
+	// Of the write's own records: all changes that bear its correlation ID, and those that documents cannot show.
+	var recorded, beyondDocuments []diffing.Change
 	if w.hasRecords {
 		w.shown = j.State
 	}
@@ -138,9 +139,7 @@ func (j *judge) decide(w *write, response *diffing.State) {
 			if s.record.Correlation != "" {
 				recorded = slices.Concat(recorded, record.Changes, record.Known)
 			}
-			if record.Unplaced {
-				unplaced = append(unplaced, record.Changes...)
-			}
+			beyondDocuments = append(beyondDocuments, j.beyondDocuments(record, before)...)
 		} else {
 			result = j.refine(result, s)
 		}
@@ -161,11 +160,7 @@ func (j *judge) decide(w *write, response *diffing.State) {
 		result.Changes = j.withoutToldByIndex(net.Changes)
 		j.ToldByIndex = toldAfter
 		result.Unknown = addReasons(result.Unknown, net.Unknown, "")
-		for _, c := range unplaced {
-			if j.State.Masks(c.Path) {
-				result.Changes = append(result.Changes, c)
-			}
-		}
+		result.Changes = withUntold(result.Changes, beyondDocuments, j.key)
 	}
 	if !w.hadState {
 		w.entry.Verdict = model.Baseline
@@ -174,7 +169,10 @@ func (j *judge) decide(w *write, response *diffing.State) {
 		}
 		result.Changes = j.withoutGuessed(result.Changes, before)
 	}
+	result = j.withoutFilledIn(result, w)
+	j.Recent.last().Unfinished = j.unfinishedCreations(response, result.Changes)
 	w.compared = true
+	w.noteUnshown(j.State, w.entry.Time)
 	if w.hasRecords {
 		w.shown = j.State
 	}
@@ -191,6 +189,29 @@ func (j *judge) decide(w *write, response *diffing.State) {
 		j.Recent.last().Stage = unseen
 	}
 	j.weighRequest(w, response, decided || readLater)
+}
+
+// beyondDocuments returns the changes of a record, just applied, that a comparison with the state before its write misses:
+// those behind a mask, and those whose former value no document has shown.
+func (j *judge) beyondDocuments(record diffing.RecordResult, before *diffing.State) []diffing.Change {
+	return lists.Filter(slices.Concat(record.Changes, record.Known), func(c diffing.Change) bool {
+		if record.Unplaced && j.State.Masks(c.Path) {
+			return true
+		}
+		firstShown := !c.Before.IsZero() && before.Get(c.Path).IsZero() && !j.State.Get(c.Path).IsZero()
+		return before.Knows(c.Path) && (firstShown || c.OnlyRecordsTell())
+	})
+}
+
+// withUntold adds to some changes those of more, added up, that they do not tell of.
+func withUntold(changes, more []diffing.Change, resource string) []diffing.Change {
+	more = slices.DeleteFunc(more, func(c diffing.Change) bool {
+		return slices.ContainsFunc(changes, func(told diffing.Change) bool { return told.Path.Overlaps(c.Path) })
+	})
+	if len(more) > 1 {
+		more, _ = diffing.Net(resource, more)
+	}
+	return append(changes, more...)
 }
 
 // stale reports whether a read taken while a write runs still shows a value that its response has replaced.

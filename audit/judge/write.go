@@ -36,6 +36,8 @@ type write struct {
 	request       *diffing.Body
 	caller        model.Caller
 	hasRecords    bool
+	// unshown has, for the documents before it and for those after it, what it can set and they cannot show.
+	unshown [][]diffing.Reason
 	outcome
 }
 

@@ -1,7 +1,7 @@
 type: Microsoft.ContainerService/managedClusters/maintenanceConfigurations
 noun: maintenance window
 mode: compared
-read: {apiVersion: 2025-10-01, by: cluster, order: 7, optional: true}
+read: {apiVersion: 2026-05-01, by: cluster, order: 7, optional: true}
 
 keys:
   properties.timeInWeek: day

@@ -2,7 +2,7 @@
 type: Microsoft.ContainerService/managedClusters
 noun: cluster
 mode: compared
-read: {apiVersion: 2025-10-01, by: subscription, order: 0, changes: true}
+read: {apiVersion: 2026-05-01, by: subscription, order: 0, changes: true}
 links:
   nodeGroup: properties.nodeResourceGroup
   identities:
@@ -100,6 +100,7 @@ late:
   - properties.addonProfiles.*.identity
   - properties.ingressProfile.webAppRouting.identity
   - properties.networkProfile.{loadBalancerProfile,natGatewayProfile}.effectiveOutboundIPs
+  - properties.privateLinkResources[].id
 lateSettings:
   - properties.autoScalerProfile
 selfMoving:

@@ -1,7 +1,7 @@
 type: Microsoft.Network/natGateways
 noun: NAT gateway
 mode: compared
-read: {apiVersion: 2025-03-01, by: subscription, order: 5, changes: true, optional: true}
+read: {apiVersion: 2025-09-01, by: subscription, order: 5, changes: true, optional: true}
 links:
   attachedTo: properties.subnets
   uses: [Microsoft.Network/publicIPAddresses, Microsoft.Network/publicIPPrefixes]

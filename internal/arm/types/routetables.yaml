@@ -1,7 +1,7 @@
 type: Microsoft.Network/routeTables
 noun: route table
 mode: compared
-read: {apiVersion: 2025-03-01, by: subscription, order: 3, changes: true}
+read: {apiVersion: 2025-09-01, by: subscription, order: 3, changes: true}
 links: {attachedTo: properties.subnets}
 life: properties.resourceGuid
 children:

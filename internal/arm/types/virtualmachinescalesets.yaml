@@ -1,7 +1,7 @@
 type: Microsoft.Compute/virtualMachineScaleSets
 noun: scale set
 mode: compared
-read: {apiVersion: 2025-04-01, by: subscription, order: 1, changes: true}
+read: {apiVersion: 2026-04-01, by: subscription, order: 1, changes: true}
 links:
   uses:
     - Microsoft.Network/loadBalancers/backendAddressPools

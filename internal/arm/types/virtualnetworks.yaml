@@ -1,7 +1,7 @@
 type: Microsoft.Network/virtualNetworks
 noun: virtual network
 mode: compared
-read: {apiVersion: 2025-03-01, by: reference, order: 4, changes: true, optional: true}
+read: {apiVersion: 2025-09-01, by: reference, order: 4, changes: true, optional: true}
 links:
   uses: [Microsoft.Network/natGateways, Microsoft.Network/networkSecurityGroups, Microsoft.Network/routeTables]
 life: properties.resourceGuid
