@@ -24,7 +24,8 @@ func TestMaskedEdits(t *testing.T) {
 		want  string
 	}{
 		"a secret gets its item's name": {edits(extensions+"[1]"+token, hidden, hidden), "[b]" + token},
-		"a secret object":               {edits(extensions+"[0].properties.protectedSettings", hidden, hidden), "[a].properties.protectedSettings"},
+		"a secret object": {edits(extensions+"[0].properties.protectedSettings", hidden, hidden),
+			"[a].properties.protectedSettings"},
 		"an item of a list of texts": {edits(extensions+"[0].properties.settings.fileUris[0]", link, link),
 			"[a].properties.settings.fileUris[" + link + "]"},
 		"Azure's mask on an object": {edits(extensions+"[0].properties.settings", hidden, hidden), ""},

@@ -84,16 +84,17 @@ func TestASavedStateKnowsWhatOnlyRecordsHaveShown(t *testing.T) {
 
 func TestANoOpListsWhatItsEvidenceCannotShow(t *testing.T) {
 	const preview, stable = "2026-05-02-preview", "2026-05-01"
+	const gpuProfile = "properties.agentPoolProfiles[spot].gpuProfile"
 	for why, test := range map[string]struct {
 		write         write
 		before, after string
 		want          diffing.Path // one of the paths, or empty for none at all
 	}{
 		"a newer version":         {write{Resource: cluster, APIVersion: stable}, version, version, "properties.bootstrapProfile"},
-		"a preview":               {write{Resource: cluster, APIVersion: preview}, stable, stable, "properties.enableNamespaceResources"},
+		"a preview":               {write{Resource: cluster, APIVersion: preview}, stable, stable, "properties.creationData"},
 		"an old read before":      {write{Resource: cluster, APIVersion: stable}, version, stable, "properties.bootstrapProfile"},
 		"an old read after":       {write{Resource: cluster, APIVersion: stable}, stable, version, "properties.bootstrapProfile"},
-		"a pool":                  {write{Resource: spot, APIVersion: stable}, version, version, "properties.agentPoolProfiles[spot].gpuProfile"},
+		"a pool":                  {write{Resource: spot, APIVersion: stable}, version, version, gpuProfile},
 		"beyond the catalog":      {write{Resource: cluster, APIVersion: "2029-01-01"}, stable, stable, "properties.*"},
 		"the same version":        {write{Resource: cluster, APIVersion: "2029-01-01"}, "2029-01-01", "2029-01-01", ""},
 		"an older stable version": {write{Resource: cluster, APIVersion: scenario.OldVersion}, stable, stable, ""},
@@ -106,7 +107,8 @@ func TestANoOpListsWhatItsEvidenceCannotShow(t *testing.T) {
 			l.Read(2*hour, cluster, test.after, shop{}.JSON(cluster))
 			e := judged(t, l.History(cluster), 0).Entries[1]
 			lists := slices.Contains(e.Unknown, diffing.Reason{Path: test.want, Reason: diffing.APIVersion})
-			if e.Verdict != model.NoOp || e.IsPartlySeen() != (test.want != "") || lists != (len(e.Unknown) > 0) || lists != e.IsPartlySeen() {
+			partly := test.want != ""
+			if e.Verdict != model.NoOp || e.IsPartlySeen() != partly || lists != partly || !partly && len(e.Unknown) > 0 {
 				t.Errorf("%s (%s), with unknown %v", e.Verdict, e.Reason, e.Unknown)
 			}
 		})
