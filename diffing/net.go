@@ -20,6 +20,9 @@ func Net(resourceID string, changes []Change) (net []Change, undone []Path) {
 			after = overlay(f, after, last.Path[len(outer):], last.After.node)
 		}
 		found := compareAt(f, outer, before, after)
+		if whole := (Change{Path: outer, Before: valueOf(f, before), After: valueOf(f, after)}); len(found) == 0 && whole.Masked() {
+			found = []Change{whole} // Two masked values are not thereby the same.
+		}
 		if len(found) == 0 {
 			undone = append(undone, outer)
 		}

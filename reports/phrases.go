@@ -163,6 +163,9 @@ func (w words) changeRow(c model.Change) changeRow {
 	if c.Service != "" {
 		notes = append(notes, "Service "+c.Service)
 	}
+	if c.Before.Equal(c.After) {
+		notes = append(notes, "changed behind the mask")
+	}
 	if c.LastSeen != 0 {
 		notes = append(notes, "old value last seen "+w.minute(c.LastSeen))
 	}

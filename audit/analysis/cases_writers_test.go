@@ -51,6 +51,10 @@ func maxCounts(writers ...model.Actor) func(*scene) {
 var writerCases = []ruleCase{
 	{rule: "api-version-flapping", why: "three views", play: versionViews(3, diffing.APIVersion),
 		want: says("info", "noHealthyBackendsBehavior", "2022-09-01 and 2024-01-01", "No writer is at fault")},
+	{rule: "api-version-flapping", why: "paths that no document showed", play: repeat(3, time.Hour, func(s *scene) {
+		e := s.write(rancher, balancer, nil)
+		e.Reason, e.Unknown = diffing.APIVersion, []diffing.Reason{{Path: "properties.scope", Reason: diffing.APIVersion}}
+	})},
 	{rule: "api-version-flapping", why: "only two", play: versionViews(2, diffing.APIVersion)},
 	{rule: "api-version-flapping", why: "other noise", play: versionViews(6, diffing.Order)},
 
@@ -100,6 +104,15 @@ var writerCases = []ruleCase{
 	{rule: "reverted", why: "a pool is made anew twice", play: then(
 		once(rancher, shop, set{regular: nil}, poolNamed("regular", obj{"vmSize": "D8"})), waits(2*day),
 		once(rancher, shop, set{regular: nil}, poolNamed("regular", obj{"vmSize": "D16"})))},
+	{rule: "reverted", why: "masked values only look alike", play: then(
+		once(person, shop, set{"properties.servicePrincipalProfile.secret": "******"}), func(s *scene) {
+			for _, by := range []model.Actor{person, rancher} {
+				hidden := diffing.TextValue("******")
+				e := s.write(by, shop, nil)
+				e.Verdict = model.Changed
+				e.Changes = []model.Change{{Path: "properties.servicePrincipalProfile.secret", Before: hidden, After: hidden}}
+			}
+		})},
 	{rule: "reverted", why: "a third value",
 		play: once(person, shop, set{regular + ".maxCount": 20}, set{regular + ".maxCount": 15})},
 	{rule: "writer-conflict", why: "each undoes the other", play: maxCounts(person, rancher, person),

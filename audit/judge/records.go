@@ -72,7 +72,7 @@ func (j *judge) apply(s *step) diffing.RecordResult {
 	if j.Continuity == unbroken {
 		result.Missed = nil // No record is missing, so this one is older than the last read.
 	}
-	result.Missed = j.withoutToldByIndex(result.Missed)
+	result.Missed = j.withoutFilledIn(diffing.Result{Changes: j.withoutToldByIndex(result.Missed)}, nil).Changes
 	j.rememberToldByIndex(result.Changes)
 	j.linkChanges(result.Missed)
 	j.linkChanges(result.Changes)

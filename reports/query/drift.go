@@ -37,7 +37,9 @@ func (r *Reader) Drift(ctx context.Context, scope Scope) (reports.Drift, error) 
 	}
 	for _, e := range entries {
 		for _, reason := range e.Unknown {
-			aside(&drift.Unknown, e, reason)
+			if !e.IsPartlySeen() || reason.Reason != diffing.APIVersion {
+				aside(&drift.Unknown, e, reason)
+			}
 		}
 		for _, reason := range e.Suppressed {
 			if reason.Reason == diffing.UserRule {
@@ -47,6 +49,11 @@ func (r *Reader) Drift(ctx context.Context, scope Scope) (reports.Drift, error) 
 		if e.Kind == model.KindWrite && e.Verdict == model.Unknown && e.Reason != model.ReasonNoChange {
 			unjudged++
 		}
+	}
+	if partly := lists.Filter(entries, reports.Entry.IsPartlySeen); len(partly) > 0 {
+		drift.Notes = append(drift.Notes, fmt.Sprintf(
+			"The API version of %d of the no-ops can set fields that the evidence cannot show; `aksdrift explain %s` lists some.",
+			len(partly), partly[0].ID))
 	}
 	if unjudged > 0 {
 		drift.Notes = append(drift.Notes,

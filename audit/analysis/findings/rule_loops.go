@@ -84,7 +84,10 @@ func isVersionView(r diffing.Reason) bool { return r.Reason == diffing.APIVersio
 
 // versionFields names the members that differ in an entry only by the API version that shows them.
 func versionFields(e *entry) []string {
-	views := append(lists.Filter(e.Suppressed, isVersionView), lists.Filter(e.Unknown, isVersionView)...)
+	views := lists.Filter(e.Suppressed, isVersionView)
+	if !e.IsPartlySeen() {
+		views = append(views, lists.Filter(e.Unknown, isVersionView)...)
+	}
 	return lists.Map(views, func(r diffing.Reason) string { return lists.Last(r.Path.Steps()) })
 }
 

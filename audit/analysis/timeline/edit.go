@@ -53,7 +53,7 @@ func SameValue(root string, path diffing.Path, a, b diffing.Value) bool {
 		return a.IsZero() == b.IsZero()
 	}
 	if a.Equal(b) {
-		return true
+		return !diffing.Change{Before: a, After: b}.Masked()
 	}
 	differences, _ := diffing.Net(root, []diffing.Change{{Path: path, Before: a, After: b}})
 	return len(differences) == 0

@@ -1,7 +1,7 @@
 type: Microsoft.Network/loadBalancers
 noun: load balancer
 mode: compared
-read: {apiVersion: 2025-03-01, by: subscription, order: 2, changes: true}
+read: {apiVersion: 2025-09-01, by: subscription, order: 2, changes: true}
 links:
   uses: [Microsoft.Network/publicIPAddresses, Microsoft.Network/publicIPPrefixes]
 life: properties.resourceGuid
