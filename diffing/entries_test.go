@@ -18,6 +18,7 @@ var trials = map[string]func(*trial){
 	"life":         tryLife,
 	"keys":         tryKeys,
 	"ordered":      tryOrdered,
+	"oneOrMany":    tryOneOrMany,
 	"defaults":     tryDefault,
 	"offUnless":    tryOffUnless,
 	"volatile":     func(tr *trial) { tryNoise(tr, diffing.Volatile) },
@@ -76,10 +77,7 @@ var inNoSchema = []exception{
 }
 
 // withoutEffect tells why the entry at a path fails its trial. One that passes must leave the list.
-var withoutEffect = []exception{
-	{"maintenanceconfigurations spellings", "properties.notAllowedTime[].start",
-		"it is also the item's key, and keys pair by their text: another spelling is told as one item removed and one added"},
-}
+var withoutEffect []exception
 
 // exception is made for the paths of a pattern, in a file or in one section of it.
 type exception struct{ where, pattern, reason string }
@@ -244,6 +242,17 @@ func tryNoise(tr *trial, reason string) {
 
 func (tr *trial) withNeighbour(n int) values {
 	return values{tr.path: tr.sample(tr.path, n), tr.neighbour(): n}
+}
+
+func tryOneOrMany(tr *trial) {
+	list := tr.sibling(tr.value.Value)
+	one, both := tr.holding("a"), values{list: []any{"b", "a"}}
+	tr.ignored("only the form changes", tr.compare(one, values{list: []any{"a"}}), list, diffing.Spelling)
+	tr.told("the single value changes", tr.compare(one, tr.holding("b")), tr.path)
+	for why, got := range map[string]outcome{"a second joins": tr.compare(one, both), "the second leaves": tr.compare(both, one)} {
+		onlySecond := len(got.Changes) == 1 && strings.HasSuffix(string(got.Changes[0].Path), tr.value.Value+"[b]")
+		tr.judge(why, got, onlySecond, "only the second told")
+	}
 }
 
 func tryFollows(tr *trial) {

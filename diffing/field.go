@@ -28,6 +28,7 @@ type field struct {
 	unset      *node
 	noise      string // Volatile or Derived
 	follows    []follower
+	sets       []oneOrMany
 	late       lateness
 	userData   userData
 	presence   bool

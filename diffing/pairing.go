@@ -103,7 +103,7 @@ func pairItems(f *field, a, b *node) pairing {
 	p.joinBy(a, b, func(n *node) (string, bool) {
 		key, ok := f.key(n)
 		if n.container() {
-			return strings.ToLower(key), ok
+			return strings.ToLower(f.canonicalKey(key)), ok
 		}
 		return f.items().canonical(n), ok
 	})

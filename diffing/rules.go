@@ -46,6 +46,10 @@ func applyRules(r *arm.ResourceType, root *field) {
 		dot := strings.LastIndexByte(path, '.')
 		mark([]string{path[:dot]}, func(f *field) { f.follows = append(f.follows, follower{path[dot+1:], r.Follows[path]}) })
 	}
+	for _, path := range slices.Sorted(maps.Keys(r.OneOrMany)) {
+		dot := strings.LastIndexByte(path, '.')
+		mark([]string{path[:dot]}, func(f *field) { f.sets = append(f.sets, oneOrMany{path[dot+1:], r.OneOrMany[path]}) })
+	}
 	for _, child := range r.Children {
 		root.at(Path(child.List))[0].child = true
 	}

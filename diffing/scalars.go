@@ -87,3 +87,13 @@ func aliases(a, b string) bool {
 	}
 	return strings.Count(a, ".") == 1 && strings.HasPrefix(b, a+".")
 }
+
+// canonicalKey returns one text for all the spellings of the key of an item of the list at f, such as a time.
+func (f *field) canonicalKey(key string) string {
+	for _, name := range f.keys {
+		if spelling := f.items().member(name).spelling; spelling != "" {
+			return spellings[spelling](key)
+		}
+	}
+	return key
+}

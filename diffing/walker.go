@@ -117,7 +117,14 @@ func (w *walker) foldObjects(f *field, a, b *node, at place) *node {
 	out.note = note{carried: b.note.carried, born: a.note.born}
 	at.knownParent, at.seenParent = a, b
 	changes := len(w.result.Changes)
+	switched := w.foldSwitchedSets(f, a, b, at)
 	visit := func(name string, known, seen *node) {
+		if slices.ContainsFunc(switched, func(set oneOrMany) bool { return set.has(name) }) {
+			if seen != nil {
+				out.kids = append(out.kids, *seen)
+			}
+			return
+		}
 		w.path = append(w.path, step{name: name})
 		if known != nil && known.name != name {
 			w.suppress(Case)

@@ -92,7 +92,7 @@ func repeatKey(e Entry) string {
 		parts = append(parts, strings.ToLower(e.Resource), e.Verb(), e.Actor.ID, e.Detail, code)
 	}
 	for _, c := range e.Changes {
-		parts = append(parts, string(c.Path))
+		parts = append(parts, string(c.Path), c.Effect)
 	}
 	return strings.Join(parts, "\x00")
 }
@@ -132,7 +132,7 @@ func (w words) repeatsItem(repeats []Entry, clusters []string) item {
 	if last.Review == Approved || last.Review == Acknowledged && last.Acknowledgement == nil {
 		it.Head = append(it.Head, toned(dim, " ("+string(last.Review)+")"))
 	}
-	if len(repeats) == 1 {
+	if len(repeats) == 1 || slices.ContainsFunc(last.Changes, func(c model.Change) bool { return c.Effect != "" }) {
 		it.Changes = w.changeRows(last.Changes)
 	} else {
 		for i := range last.Changes {

@@ -160,7 +160,16 @@ func (w words) changeRow(c model.Change) changeRow {
 		row.Before, row.After = c.Before.String(), c.After.String()
 	}
 	var notes []string
-	if c.Service != "" {
+	// Whoever restores a rule of their own needs its settings. A Service's is made from the Service.
+	inPlaceOfSettings := c.Effect != "" && cmp.Or(c.Before, c.After).Len() > 0 && (w.brief || c.Service != "")
+	switch {
+	case inPlaceOfSettings && c.After.IsZero():
+		row.Before = "the rule, so " + c.Effect
+	case inPlaceOfSettings:
+		row.After = "the rule, so " + c.Effect
+	case c.Effect != "":
+		notes = append(notes, c.Effect)
+	case c.Service != "":
 		notes = append(notes, "Service "+c.Service)
 	}
 	if c.LastSeen != 0 {

@@ -60,7 +60,7 @@ func Run(input Input) Result {
 	marks := routine.Mark(h)
 	found := causes.Find(h)
 	raised := findings.Find(findings.Input{
-		Timeline: h, Marks: marks, Causes: found.Causes, From: input.From, Hits: input.Hits,
+		Timeline: h, Marks: marks, Causes: found.Causes, Prompts: found.Prompts, From: input.From, Hits: input.Hits,
 		Acknowledgements: input.Acknowledgements, Repeats: input.Repeats,
 	})
 	result := Result{Findings: raised.Findings, OfCluster: findings.OfCluster(h), UndecidedFrom: raised.UndecidedFrom}
@@ -74,6 +74,7 @@ func Run(input Input) Result {
 		}
 		for _, edit := range e.Edits {
 			edit.Routine, edit.Service = e.Routine || marks.Of(edit) != "", h.ServiceOf(edit).Name
+			edit.Effect = effectOf(h.FlowsOf(edit))
 		}
 	}
 	result.Entries = input.Judged[len(input.Judged)-len(anew):]
@@ -81,7 +82,7 @@ func Run(input Input) Result {
 }
 
 func unmarked(c model.Change) model.Change {
-	c.Routine, c.Service = false, ""
+	c.Routine, c.Service, c.Effect = false, "", ""
 	return c
 }
 

@@ -126,7 +126,7 @@ var dependencyCases = []ruleCase{
 	{rule: "port-exposed", why: "renamed, then closed", want: says("resolved x1"),
 		play: once(provider, firewall, openRule("k8s-azure-lb_2", redis),
 			merge(without(openRule("k8s-azure-lb_2", nil)), openRule("k8s-azure-lb_3", redis)), without(openRule("k8s-azure-lb_3", nil)))},
-	{rule: "port-exposed", why: "port 80",
+	{rule: "port-exposed", why: "port 80 of a Service that was there", want: says("port 80 on 203.0.113.20 of Service ingress/web"),
 		play: once(provider, firewall, openRule("k8s-azure-lb_2", obj{"destinationPortRanges": []any{"80"}}))},
 	{rule: "port-exposed", why: "to the office alone",
 		play: once(person, firewall,

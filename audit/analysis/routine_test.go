@@ -27,17 +27,15 @@ func autoscalingDay(s *scene) {
 
 func shortLivedService(s *scene) {
 	const rule = "k8s-azure-lb_allow_IPv4_1"
-	s.create(provider, previewIP, set{"properties.ipAddress": "203.0.113.30"})
-	s.write(provider, balancer, serviceOn(preview))
-	s.write(provider, firewall,
-		securityRuleNamed(rule, "Allow", 500, obj{"destinationAddressPrefixes": []any{"203.0.113.20", "203.0.113.30"}}))
-	renamed := securityRuleNamed(rule+"b", "Allow", 500, obj{
-		"destinationAddressPrefixes": []any{"203.0.113.20", "203.0.113.30"}, "destinationPortRanges": []any{"443", "80"},
-	})
-	s.write(provider, firewall, merge(renamed, without(securityRuleNamed(rule, "", 0, nil))))
-	s.wait(2*time.Hour).write(provider, balancer, without(serviceOn(preview)))
-	s.write(provider, firewall, merge(without(renamed), securityRuleNamed(rule, "Allow", 500, nil)))
-	s.remove(provider, previewIP)
+	key := fmt.Sprintf("a%031x", len(s.entries))
+	address := nodeGroup + "Microsoft.Network/publicIPAddresses/kubernetes-" + key
+	s.create(provider, address, set{"properties.ipAddress": "203.0.113.30"})
+	s.write(provider, balancer, publicService(key, address, 443))
+	shared := securityRuleNamed(rule, "Allow", 500, obj{"destinationAddressPrefixes": []any{"203.0.113.20", "203.0.113.30"}})
+	s.write(provider, firewall, shared)
+	s.wait(2*time.Hour).write(provider, balancer, without(publicService(key, address, 443)))
+	s.write(provider, firewall, securityRuleNamed(rule, "Allow", 500, nil))
+	s.remove(provider, address)
 }
 
 func nightlyStop(s *scene) {

@@ -83,6 +83,7 @@ type scene struct {
 	identities       []string
 	priorities       findings.Priorities
 	acknowledgements []model.Acknowledgement
+	signals          []model.Signal
 }
 
 func node(scaleSet string, instance int) string {
@@ -319,7 +320,7 @@ func put(into any, name string, steps []string, value any) any {
 // input returns the history as it was known after the first n entries.
 func (s *scene) input(n int) Input {
 	input := Input{Acknowledgements: s.acknowledgements, Input: timeline.Input{
-		Cluster: s.cluster, Judged: s.entries[:n], Identities: s.identities,
+		Cluster: s.cluster, Judged: s.entries[:n], Identities: s.identities, Signals: s.signals,
 		Request: func(e model.Entry) *diffing.Request { return s.requests[e.ID] },
 	}}
 	states := s.statesAfter[n-1]

@@ -6,6 +6,8 @@ type Rules struct {
 	Life    string            `yaml:"life"`
 	Keys    map[string]string `yaml:"keys"`
 	Ordered []string          `yaml:"ordered"`
+	// OneOrMany maps a single value to the list beside it that holds the same set when it has several.
+	OneOrMany map[string]string `yaml:"oneOrMany"`
 
 	Defaults     map[string]any    `yaml:"defaults"`
 	OffUnless    map[string]string `yaml:"offUnless"`

@@ -23,6 +23,8 @@ type autoscaler struct {
 	lines, pending []signal
 	// ups and downs are by scale set, or by the name of a pool that has none.
 	ups, downs map[string][]signal
+	// backoffs are by the same, and have the error codes of failed scale-ups.
+	backoffs map[string][]signal
 	// movedAt is when each of those last did each thing. A decision before that has been carried out.
 	movedAt map[[2]string]model.Time
 }
@@ -30,7 +32,7 @@ type autoscaler struct {
 func newAutoscaler(h *timeline.Timeline) *autoscaler {
 	a := &autoscaler{
 		h: h, lines: signalsOf(h, model.CauseAutoscaler), pending: signalsOf(h, model.CauseKubernetes, model.PodPending),
-		ups: map[string][]signal{}, downs: map[string][]signal{}, movedAt: map[[2]string]model.Time{},
+		ups: map[string][]signal{}, downs: map[string][]signal{}, backoffs: map[string][]signal{}, movedAt: map[[2]string]model.Time{},
 	}
 	slices.SortStableFunc(a.lines, func(x, y signal) int {
 		return cmp.Or(cmp.Compare(x.Time, y.Time), cmp.Compare(steps[x.Action], steps[y.Action]))
@@ -41,8 +43,11 @@ func newAutoscaler(h *timeline.Timeline) *autoscaler {
 			a.ups[group] = append(a.ups[group], line)
 		case model.ScaledDown:
 			a.downs[group] = append(a.downs[group], line)
+		case model.GroupBackedOff:
+			a.backoffs[group] = append(a.backoffs[group], line)
 		}
 	}
+	a.lines = slices.DeleteFunc(a.lines, func(line signal) bool { return line.Action == model.GroupBackedOff })
 	return a
 }
 
@@ -131,7 +136,7 @@ func (a *autoscaler) scaleUp(line signal, basis model.CauseBasis) model.Cause {
 	}
 	clauses := []string{fmt.Sprintf("%s %s to %d%s", verb, a.poolOf(line), line.Count, d.purpose())}
 	for _, other := range d.passedOver() {
-		clauses = append(clauses, a.poolOf(other)+" was passed over"+d.reason(other))
+		clauses = append(clauses, a.poolOf(other)+" was passed over"+d.reason(other)+a.errorCode(other))
 	}
 	for _, pool := range a.fullPools(d) {
 		clauses = append(clauses, pool+" was at its maximum size")
@@ -139,6 +144,18 @@ func (a *autoscaler) scaleUp(line signal, basis model.CauseBasis) model.Cause {
 	cause := a.cause(line, basis, strings.Join(clauses, "; "))
 	cause.PassedOver = len(d.passedOver()) > 0
 	return cause
+}
+
+// longestBackoff is how long the autoscaler may leave a pool alone after a scale-up of it failed.
+const longestBackoff = 3 * time.Hour
+
+// errorCode completes "an earlier scale-up of it had failed", where the log has the code.
+func (a *autoscaler) errorCode(passedOver signal) string {
+	failures := timeline.Between(a.backoffs[groupOf(passedOver)], passedOver.Time.Add(-longestBackoff), passedOver.Time)
+	if passedOver.Reason != "Backoff" || len(failures) == 0 {
+		return ""
+	}
+	return " with " + lists.Last(failures).Reason
 }
 
 // fullPools returns the pools that the priority expander could not choose for being full, of which the autoscaler

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aksdrift/audit/analysis/timeline"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -27,15 +28,35 @@ type Result struct {
 	Causes map[string][]model.Cause
 	// Parents are the writes on the cluster that led to entries in its node group.
 	Parents map[string]Parent
+	// Prompts are there for the writes that changed nothing.
+	Prompts map[string]Prompt
+}
+
+// Prompt is what the logs show of why the cloud provider went over the network.
+type Prompt struct {
+	// JustBefore tells that it had just restarted, or that a Service had just been edited.
+	JustBefore bool
+	// Restart is the time of its last start within the hour before, or 0. With many Services it is busy for long after.
+	Restart model.Time
 }
 
 // Find returns the causes of all of a history's entries, surest first.
 func Find(h *timeline.Timeline) Result {
-	result := Result{Causes: map[string][]model.Cause{}, Parents: parents(h)}
+	result := Result{Causes: map[string][]model.Cause{}, Parents: parents(h), Prompts: map[string]Prompt{}}
+	services, restarts := newServices(h), newRestarts(h)
 	finders := []func(*timeline.Entry) []model.Cause{
-		newAzure(h).causes, newServices(h).causes, newRestarts(h).causes, newAutoscaler(h).causes, newKarpenter(h).causes,
+		newAzure(h).causes, services.causes, restarts.causes, newAutoscaler(h).causes, newKarpenter(h).causes,
 	}
 	for _, e := range h.Entries {
+		if e.Verdict == model.NoOp {
+			prompt := Prompt{JustBefore: len(restarts.causes(e)) > 0 || services.editedJustBefore(e)}
+			if starts := before(restarts.starts, e, timeline.Lag, 0); len(starts) > 0 {
+				prompt.Restart = lists.Last(starts).Time
+			}
+			if prompt != (Prompt{}) {
+				result.Prompts[e.ID] = prompt
+			}
+		}
 		var found []model.Cause
 		for _, find := range finders {
 			found = append(found, find(e)...)

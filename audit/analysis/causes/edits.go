@@ -88,9 +88,13 @@ func (e *serviceEdit) mayHaveSet(field string) bool {
 	if e.Service == nil || !e.Service.Patch {
 		return true
 	}
+	// A patch of the ports adds and removes whole ports without naming their fields, and may replace the list.
 	list, _, _ := strings.Cut(field, "[")
-	named := func(name string) bool { return slices.Contains(e.Service.Patched, name) }
-	return named(list) || !strings.HasPrefix(field, "spec.") && named("annotations")
+	port, _, inPort := strings.Cut(field, "].")
+	if inPort && e.before[port+"].port"] != "" && e.after[field] != "" {
+		list = withoutPort(field, "")
+	}
+	return slices.Contains(e.Service.Patched, list)
 }
 
 // sets reports whether the edit changed a field. With no earlier state, only a patch that names the field tells.

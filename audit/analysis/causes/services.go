@@ -17,21 +17,11 @@ import (
 type services struct {
 	h     *timeline.Timeline
 	byKey map[string]*service
-	// holders are the Services that have had each IP address, in time order.
-	holders map[string][]holder
 	// edits are those of all Services.
 	edits []*serviceEdit
 	// changedAt is when Azure last changed each thing. An edit before that has been carried out.
 	changedAt map[thing]model.Time
 }
-
-// holder is a Service from when it was first seen with an address.
-type holder struct {
-	service *service
-	since   model.Time
-}
-
-func (h holder) When() model.Time { return h.since }
 
 // thing is a path of a resource, all that a Service has in a resource, or with neither the resource.
 type thing struct {
@@ -40,7 +30,7 @@ type thing struct {
 }
 
 func newServices(h *timeline.Timeline) *services {
-	s := &services{h: h, byKey: map[string]*service{}, holders: map[string][]holder{}, changedAt: map[thing]model.Time{}}
+	s := &services{h: h, byKey: map[string]*service{}, changedAt: map[thing]model.Time{}}
 	byNamespace := map[string]map[string]*service{}
 	namespaceDeletions := map[string]signal{}
 	for _, write := range inOrderOfWriting(signalsOf(h, model.CauseKubernetes)) {
@@ -93,7 +83,7 @@ func inOrderOfWriting(writes []signal) []signal {
 	return writes
 }
 
-// observe returns the Service that a write shows, and notes its addresses.
+// observe returns the Service that a write shows.
 func (s *services) observe(write signal) *service {
 	key := timeline.KeyOfUID(write.Service.UID)
 	svc := s.byKey[key]
@@ -103,84 +93,40 @@ func (s *services) observe(write signal) *service {
 			s.byKey[key] = svc
 		}
 	}
-	for _, address := range write.Service.Addresses {
-		if lists.Last(s.holders[address]).service != svc {
-			s.holders[address] = append(s.holders[address], holder{svc, write.Time})
-		}
-	}
 	return svc
 }
 
-// owners returns the Services that a change is about. Only an NSG rule can have several.
+// owners returns the Services that a change is about.
 func (s *services) owners(edit timeline.Edit) []*service {
-	if len(s.byKey) == 0 {
-		return nil
+	keys := lists.Map(s.h.ServicesOf(edit), func(known timeline.Service) string { return known.Key })
+	if edit.Entry.RootType == arm.TypeAddress && edit.Entry.Verdict != model.Created {
+		keys = append(keys, lists.Map(s.h.ListenersOn(edit.Entry), func(l *timeline.Listener) string { return l.Key })...)
 	}
-	root, name := edit.Entry.Root, ""
-	switch edit.Entry.RootType {
-	case arm.TypeAddress:
-		name = arm.Name(root) + "-" + s.h.ServiceAt(root, edit.When()).Key
-	case arm.TypeLoadBalancer, arm.TypeSecurityGroup:
-		m, matches := edit.Match(timeline.AnyFrontend, timeline.AnyBalancingRule, timeline.AnyProbe, timeline.AnySecurityRule)
-		if !matches {
-			return nil
-		}
-		name = m.Names[0]
-		if strings.HasPrefix(strings.ToLower(name), "k8s-azure-lb") {
-			return s.destinations(m)
-		}
-	}
-	if svc := s.byKey[timeline.ServiceKey(name)]; svc != nil {
-		return []*service{svc}
-	}
-	return nil
+	owners := lists.Map(lists.Distinct(keys), func(key string) *service { return s.byKey[key] })
+	return lists.Filter(owners, func(svc *service) bool { return svc != nil })
 }
 
-// destinations returns the Services whose addresses a change of a shared NSG rule is about.
-func (s *services) destinations(m timeline.Match) []*service {
-	const destination = "properties.destinationAddressPrefix"
-	addresses := timeline.LeavesOf(m.Value()).Under(destination)
+// changesOf returns what an entry did that a Service's edit may explain.
+func (s *services) changesOf(e *timeline.Entry) []timeline.Edit {
 	switch {
-	case m.Touches(destination, destination+"es"):
-		addresses = slices.Concat(timeline.LeavesOf(m.Before).Under(""), timeline.LeavesOf(m.After).Under(""))
-	case m.Touches("properties.priority"):
-		return nil // others' rules move it
-	case !m.Whole():
-		addresses = s.h.LeavesAt(m.Entry.Root, m.Item(), m.When()).Under(destination)
+	case !e.TopLevel() || e.Verdict != model.Created && e.Verdict != model.Deleted:
+		nodes := s.h.FollowingNodes(e.Edits)
+		return lists.Filter(e.Edits, func(edit timeline.Edit) bool { return !slices.Contains(nodes, edit) })
+	case e.RootType == arm.TypeLoadBalancer:
+		return s.h.PartsOf(e)
 	}
-	var found []*service
-	for _, address := range addresses {
-		address = strings.TrimSuffix(address, "/32")
-		earlier, later := timeline.SplitAt(s.holders[address], m.When())
-		svc := lists.Last(earlier).service
-		// A new Service is given its address only once its NSG rule is there.
-		if len(later) > 0 && !m.Removed() && later[0].since.Sub(m.When()) < justBefore && later[0].service.firstSeen <= m.When() {
-			svc = later[0].service
-		}
-		if svc == nil {
-			svc = s.byKey[s.h.ServiceAt(address, m.When()).Key]
-		}
-		if svc != nil && !slices.Contains(found, svc) {
-			found = append(found, svc)
-		}
-	}
-	return found
+	return []timeline.Edit{{Change: &model.Change{}, Entry: e}}
 }
 
 func (s *services) causes(e *timeline.Entry) []model.Cause {
-	relevant := slices.ContainsFunc(parts, func(p part) bool { return strings.EqualFold(p.Type, e.RootType) })
-	if len(s.edits) == 0 || !relevant || e.Kind != model.KindWrite && e.Kind != model.KindObserved {
+	if len(s.edits) == 0 || !hasParts(e) || e.Kind != model.KindWrite && e.Kind != model.KindObserved {
 		return nil
-	}
-	changes := e.Edits
-	if e.TopLevel() && (e.Verdict == model.Created || e.Verdict == model.Deleted) {
-		changes = []timeline.Edit{{Change: &model.Change{}, Entry: e}}
 	}
 	var touched []thing
 	var concerned []*service
 	var deciding []*serviceEdit
 	fields := map[*serviceEdit][]string{}
-	for _, change := range changes {
+	for _, change := range s.changesOf(e) {
 		for _, svc := range s.owners(change) {
 			touched = append(touched, thing{e.Root, timeline.FoldPath(change.Path), nil}, thing{e.Root, "", svc})
 			if !slices.Contains(concerned, svc) {
@@ -225,13 +171,31 @@ func (s *services) decidedBy(svc *service, change timeline.Edit) (*serviceEdit, 
 		if e.RootType == arm.TypeSecurityGroup { // its rules change their names
 			since = s.changedAt[thing{e.Root, "", svc}]
 		}
-		for _, edit := range slices.Backward(before(svc.edits, e, fieldWindow, since)) {
+		edits := before(svc.edits, e, fieldWindow, since)
+		if len(edits) == 0 {
+			edits = s.leftBehindBy(svc, change)
+		}
+		for _, edit := range slices.Backward(edits) {
 			if decided := p.decides(edit, m); len(decided) > 0 {
 				return edit, decided
 			}
 		}
 	}
 	return nil, nil
+}
+
+// leftBehindBy returns the Service's last edit, if a change sweeps up an address that it gave up just after that edit. The
+// cloud provider leaves it in the NSG until it next reconciles any Service, which may be hours later.
+func (s *services) leftBehindBy(svc *service, change timeline.Edit) []*serviceEdit {
+	last := lists.Last(before(svc.edits, change.Entry, timeline.Day, 0))
+	if last == nil || !slices.ContainsFunc(s.h.FlowsOf(change), func(f timeline.Flow) bool {
+		l := f.Listener
+		return !f.Joins && l != nil && s.byKey[l.Key] == svc &&
+			last.Time <= l.Until && l.Until <= min(change.When(), last.Time.Add(fieldWindow))
+	}) {
+		return nil
+	}
+	return []*serviceEdit{last}
 }
 
 // decides returns the fields by which an edit explains a change of the part, or nil.
@@ -279,4 +243,13 @@ func (s *services) editsJustBefore(e *timeline.Entry, concerned []*service) []mo
 	return lists.Map(edits[max(0, len(edits)-most):], func(edit *serviceEdit) model.Cause {
 		return edit.cause(model.ByTime, edit.changed())
 	})
+}
+
+// editedJustBefore reports whether any Service was edited just before a write on something that Services have a part in.
+func (s *services) editedJustBefore(e *timeline.Entry) bool {
+	return hasParts(e) && len(before(s.edits, e, justBefore, 0)) > 0
+}
+
+func hasParts(e *timeline.Entry) bool {
+	return slices.ContainsFunc(parts, func(p part) bool { return strings.EqualFold(p.Type, e.RootType) })
 }

@@ -15,7 +15,15 @@
   replacedBy: &placement [azure-load-balancer-internal, azure-load-balancer-internal-subnet, spec.ipFamilies]
   settings:
     - paths: [properties.publicIPAddress, properties.privateIPAddress, properties.privateIPAllocationMethod]
-      any: [spec.loadBalancerIP, azure-load-balancer-ipv4, azure-load-balancer-ipv6, azure-pip-name, azure-pip-prefix-id]
+      any:
+        - spec.loadBalancerIP
+        - azure-load-balancer-ipv4
+        - azure-load-balancer-ipv6
+        - azure-load-balancer-resource-group
+        - azure-pip-name
+        - azure-pip-name-ipv6
+        - azure-pip-prefix-id
+        - azure-pip-prefix-id-ipv6
 
 - type: *balancer
   item: properties.loadBalancingRules[*]
@@ -47,14 +55,14 @@
     - paths: [properties.protocol, properties.frontendPort, properties.backendPort]
       any: [azure-load-balancer-enable-high-availability-ports]
     - paths: [properties.probe]
-      any: [spec.externalTrafficPolicy, "port_{port}_no_probe_rule"]
+      any: [spec.externalTrafficPolicy, spec.healthCheckNodePort, "port_{port}_no_probe_rule", "port_{port}_health-probe_port"]
 
 - type: *balancer
   item: properties.probes[*]
   when: *port
   unless: {spec.externalTrafficPolicy: Local, "port_{port}_no_lb_rule": "true", "port_{port}_no_probe_rule": "true"}
   replacedBy: *rulePlacement
-  settings:
+  settings: &probeSettings
     - paths: [properties.protocol]
       first:
         - port_{port}_health-probe_protocol
@@ -74,6 +82,13 @@
       first: ["port_{port}_health-probe_num-of-probe", azure-load-balancer-health-probe-num-of-probe]
       otherwise: "2"
 
+# A port that names its own probe port has its probe with local traffic too.
+- type: *balancer
+  item: properties.probes[*]
+  when: {spec.type: LoadBalancer, "spec.ports[{protocol}-{port}].port": "*", "port_{port}_health-probe_port": "*"}
+  unless: {"port_{port}_no_lb_rule": "true", "port_{port}_no_probe_rule": "true"}
+  replacedBy: *rulePlacement
+  settings: *probeSettings
 # With local traffic, one probe of the node's health port replaces those of the ports.
 - type: *balancer
   item: properties.probes[*]
@@ -90,7 +105,17 @@
 - type: Microsoft.Network/publicIPAddresses
   when: *service
   unless: {azure-load-balancer-internal: "true"}
-  replacedBy: [spec.loadBalancerIP, azure-load-balancer-ipv4, azure-pip-name, azure-pip-prefix-id, azure-pip-ip-tags]
+  replacedBy:
+    - spec.ipFamilies
+    - spec.loadBalancerIP
+    - azure-load-balancer-ipv4
+    - azure-load-balancer-ipv6
+    - azure-load-balancer-resource-group
+    - azure-pip-name
+    - azure-pip-name-ipv6
+    - azure-pip-prefix-id
+    - azure-pip-prefix-id-ipv6
+    - azure-pip-ip-tags
   settings:
     - paths: [properties.dnsSettings]
       any: [azure-dns-label-name]
@@ -103,6 +128,7 @@
 - type: Microsoft.Network/networkSecurityGroups
   item: properties.securityRules[*]
   when: *service
+  unless: {azure-disable-load-balancer-nsg-rule: "true"}
   replacedBy:
     - spec.loadBalancerSourceRanges
     - load-balancer-source-ranges
@@ -111,7 +137,21 @@
     - azure-deny-all-except-load-balancer-source-ranges
     - azure-disable-load-balancer-floating-ip
     - azure-load-balancer-internal
+    - azure-load-balancer-internal-subnet
     - azure-load-balancer-ipv4
+    - azure-load-balancer-ipv6
+    - azure-load-balancer-resource-group
+    - azure-additional-public-ips
     - azure-pip-name
+    - azure-pip-name-ipv6
+    - azure-pip-prefix-id
+    - azure-pip-prefix-id-ipv6
+    - azure-pip-ip-tags
+    - spec.ipFamilies
     - spec.loadBalancerIP
     - spec.ports[*].port
+# With floating IP off, a rule names the nodes and their ports.
+- type: Microsoft.Network/networkSecurityGroups
+  item: properties.securityRules[*]
+  when: {spec.type: LoadBalancer, azure-disable-load-balancer-floating-ip: "true"}
+  replacedBy: ["spec.ports[*].nodePort"]

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksdrift/audit/analysis/causes"
 	"aksdrift/audit/analysis/routine"
 	"aksdrift/audit/analysis/timeline"
 	"aksdrift/diffing"
@@ -17,6 +18,7 @@ type facts struct {
 	*timeline.Timeline
 	marks   routine.Marks
 	causes  map[string][]model.Cause
+	prompts map[string]causes.Prompt
 	from    model.Time
 	stored  []model.Hit
 	repeats []model.Entry
@@ -41,7 +43,7 @@ func newFacts(input Input) *facts {
 	return &facts{
 		Timeline: input.Timeline, marks: input.Marks, causes: input.Causes, from: input.From, stored: input.Hits,
 		scope: scopeOf(input.Timeline), editsByValue: map[string]map[string][]edit{}, fixTimes: map[model.Time]bool{},
-		repeats: input.Repeats, loopParts: map[string]model.LoopPart{},
+		repeats: input.Repeats, prompts: input.Prompts, loopParts: map[string]model.LoopPart{},
 	}
 }
 

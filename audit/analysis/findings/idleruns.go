@@ -34,14 +34,14 @@ func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
 	}
 	var runs [][]*entry
 	open := map[writer]int{}
-	lastWrite := map[writer]model.Time{}
+	written := map[writer][]*entry{}
 	for _, e := range entries {
 		if e.Reason == model.ReasonRunning || e.Message != "" || e.Action.IsAccess() && !e.Failed() {
 			continue
 		}
 		key := writer{strings.ToLower(e.Actor.ID), e.Target, e.Child}
-		part := f.loopPartOf(e, lastWrite[key], nodeEntries)
-		lastWrite[key] = e.Time
+		part := f.loopPartOf(e, written[key], nodeEntries)
+		written[key] = append(written[key], e)
 		switch part {
 		case model.ContinuesRun:
 			if _, running := open[key]; !running {
@@ -61,13 +61,13 @@ func (f *facts) idleRuns(entries, nodeEntries []*entry) [][]*entry {
 	return runs
 }
 
-// loopPartOf returns endsRun for any entry that would end its writer's run, be there one or not. That writer's last write
-// was at previous.
-func (f *facts) loopPartOf(e *entry, previous model.Time, nodeEntries []*entry) model.LoopPart {
+// loopPartOf returns endsRun for any entry that would end its writer's run, be there one or not. That writer's earlier
+// entries on the same target are given.
+func (f *facts) loopPartOf(e *entry, earlier, nodeEntries []*entry) model.LoopPart {
 	switch {
 	case e.Time < f.from:
 		return e.Loop
-	case f.followsNodes(e, previous, nodeEntries):
+	case f.reconciles(e, earlier, nodeEntries):
 		return 0
 	case e.Actor.ID != "" && f.idle(e):
 		return model.ContinuesRun
@@ -84,14 +84,23 @@ func movesNodes(e *entry) bool {
 	return (onScaleSet || routine.IsNode(e)) && !e.Failed() || slices.ContainsFunc(e.Edits, routine.FollowsNodes)
 }
 
-// followsNodes reports whether a write is the cloud provider going over the network once, as it does whenever nodes
-// have come or gone. That changes nothing, since members join through their own network interfaces.
-func (f *facts) followsNodes(e *entry, previous model.Time, nodeEntries []*entry) bool {
+// reconciles reports whether a write is the cloud provider going over the network with cause, and finding nothing to change.
+// It does so after its restart and a Service's edit, and once for each Service whenever nodes have come or gone.
+func (f *facts) reconciles(e *entry, earlier, nodeEntries []*entry) bool {
 	if e.RootType == arm.TypeCluster || e.RootType == arm.TypeScaleSet || e.Failed() || !f.idle(e) || !f.MayBeOwn(e.Actor) {
 		return false
 	}
-	since := max(previous+1, e.Time.Add(-timeline.Lag))
-	return slices.ContainsFunc(timeline.Between(nodeEntries, since, e.Time), func(other *entry) bool { return other != e })
+	prompt := f.prompts[e.ID]
+	if prompt.JustBefore {
+		return true
+	}
+	since := prompt.Restart
+	for _, other := range timeline.Between(nodeEntries, e.Time.Add(-timeline.Lag), e.Time) {
+		if other != e {
+			since = max(since, other.Time)
+		}
+	}
+	return since != 0 && len(timeline.Since(earlier, since)) < max(1, f.ServicesAt(e.Time))
 }
 
 // idle reports whether an entry is a failure, or a write to no known effect.

@@ -16,9 +16,9 @@ import (
 const egressAdvice = "Outbound addresses are set on the cluster, in its load balancer profile."
 
 // byEntryAndService groups what one entry did to the parts of one Service. Any other part stands alone.
-func byEntryAndService(matches []match) [][]match {
+func (f *facts) byEntryAndService(matches []match) [][]match {
 	return lists.GroupBy(matches, func(m match) string {
-		return m.Entry.ID + " " + cmp.Or(timeline.ServiceKey(m.Names[0]), m.Names[0])
+		return m.Entry.ID + " " + cmp.Or(f.ServiceOf(m.Edit).Key, m.Names[0])
 	})
 }
 
@@ -35,24 +35,45 @@ func partName(m match, service timeline.Service) string {
 }
 
 func probeChanged(f *facts) []model.Hit {
-	edits := lists.Filter(f.Find(arm.TypeLoadBalancer, timeline.AnyProbe), func(m match) bool {
+	edits := lists.Filter(f.Find(arm.TypeLoadBalancer, timeline.AnyProbe, timeline.AnyBalancingRule), func(m match) bool {
+		if m.Matches(timeline.AnyBalancingRule) {
+			return m.Touches("properties.probe") && !m.Added()
+		}
 		return m.Touches("properties.protocol", "properties.port", "properties.requestPath")
 	})
-	return lists.Map(byEntryAndService(edits), func(changes []match) model.Hit {
+	return lists.Map(f.byEntryAndService(edits), func(changes []match) model.Hit {
 		m := firstByPath(changes)
 		service := f.ServiceOf(m.Edit)
 		h := hitOn(m.Item(), editsOf(changes)...)
 		h.ResolvedAt = allFixedAt(editsOf(changes), f.fixedAt)
-		probes := lists.Map(timeline.ByEntryAndName(changes), func(probe []match) model.Message {
+		settings := timeline.ByEntryAndName(timeline.Matching(editsOf(changes), timeline.AnyProbe))
+		probes := lists.Map(settings, func(probe []match) model.Message {
 			return model.Say("%s %s", partName(probe[0], service), joined(lists.Map(probe, settingChange), ", "))
 		})
-		h.Message = model.Say("%s%s on %s changed: %s (%s). Nodes that fail the new check get no traffic.",
-			nounFor(len(probes), "Probe"), ofService(service), described(h.Resource), listed(probes), origin(m.Edit))
+		probes = append(probes, lists.Map(timeline.Matching(editsOf(changes), timeline.AnyBalancingRule), probeSwitch)...)
+		effect := "Nodes that fail the new check get no traffic."
+		if m.Matches(timeline.AnyBalancingRule) && lists.Every(editsOf(changes), edit.Removed) {
+			effect = "Nodes get traffic whether or not they can serve it."
+		}
+		h.Message = model.Say("%s%s on %s changed: %s (%s). %s",
+			nounFor(len(probes), "Probe"), ofService(service), described(h.Resource), listed(probes), origin(m.Edit), effect)
 		if timeline.ServiceKey(m.Names[0]) == "" && !f.inNodeGroup(m.Entry.Root) {
 			h.Next = "If this was not meant, set it back where the load balancer is declared."
 		}
 		return h
 	})
+}
+
+// probeSwitch describes a rule's going over to another probe, or to none. It leaves the Service's key out of their names.
+func probeSwitch(rule match) model.Message {
+	short := func(name string) string { return strings.TrimPrefix(name, timeline.ServiceKey(rule.Names[0])+"-") }
+	probe := func(v diffing.Value) model.Message {
+		return valueOf(short(arm.Name(cmp.Or(v.Text(), v.Get("id").Text()))))
+	}
+	if rule.Removed() {
+		return model.Say("rule %s lost its probe %s", short(rule.Names[0]), probe(rule.Before))
+	}
+	return model.Say("rule %s went from probe %s to %s", short(rule.Names[0]), probe(rule.Before), probe(rule.After))
 }
 
 // lostParts returns the frontends and rules that went from load balancers, and are not known to have been young.
@@ -72,9 +93,9 @@ func isNodeNATRule(m match) bool {
 
 func frontendRemoved(f *facts) []model.Hit {
 	addresses := f.deletedServiceIPs()
-	hits := lists.Map(byEntryAndService(f.lostParts()), func(parts []match) model.Hit { return f.partsRemoved(parts, addresses) })
+	hits := lists.Map(f.byEntryAndService(f.lostParts()), func(parts []match) model.Hit { return f.partsRemoved(parts, addresses) })
 	for _, e := range f.deletions(arm.TypeLoadBalancer) {
-		if f.CreatedWithin(e.Root, e.Time, timeline.Week) {
+		if f.CreatedWithin(e.Root, e.Time, timeline.Week) && f.OnlyYoungServices(e) {
 			continue
 		}
 		h := hitAt(e.Resource, e)
@@ -99,7 +120,8 @@ func (f *facts) deletedServiceIPs() map[string][]*entry {
 
 func (f *facts) partsRemoved(parts []match, addresses map[string][]*entry) model.Hit {
 	m := firstByPath(parts)
-	key, service := timeline.ServiceKey(m.Names[0]), f.ServiceOf(m.Edit)
+	service := f.ServiceOf(m.Edit)
+	key := cmp.Or(service.Key, timeline.ServiceKey(m.Names[0]))
 	h := hitOn(m.Path, editsOf(parts)...)
 	h.ResolvedAt = allFixedAt(editsOf(parts), f.restoredAt)
 	names := lists.Distinct(lists.Map(parts, func(part match) string {
@@ -111,9 +133,9 @@ func (f *facts) partsRemoved(parts []match, addresses map[string][]*entry) model
 		}
 		return "frontend " + part.Names[0]
 	}))
-	if near := timeline.Between(addresses[key], m.When().Add(-timeline.Lag), m.When().Add(timeline.Lag)); len(near) > 0 {
-		cite(&h, near[0])
-		names = append(names, strings.TrimSpace("the public IP "+service.Address))
+	for _, deletion := range timeline.Between(addresses[key], m.When().Add(-timeline.Lag), m.When().Add(timeline.Lag)) {
+		cite(&h, deletion)
+		names = append(names, strings.TrimSpace("the public IP "+f.ServiceAt(deletion.Root, deletion.Time).Address))
 	}
 	for _, probe := range timeline.Matching(m.Entry.Edits, timeline.AnyProbe) {
 		if key != "" && probe.Whole() && probe.Removed() && timeline.ServiceKey(probe.Names[0]) == key {
@@ -154,7 +176,9 @@ func publicIPDeleted(f *facts) []model.Hit {
 func (f *facts) goesWithFrontend(e *entry) bool {
 	key := timeline.ServiceKey(arm.Name(e.Root))
 	return key != "" && slices.ContainsFunc(f.Roots(arm.TypeLoadBalancer), func(balancer string) bool {
-		edits := f.EditsOf(balancer, diffing.Path("properties.frontendIPConfigurations").Item(key))
+		// kubernetes-KEY-IPv6 is the address of the frontend KEY-IPv6.
+		name := arm.Name(e.Root)
+		edits := f.EditsOf(balancer, timeline.Frontends.Item(name[strings.Index(name, key):]))
 		return slices.ContainsFunc(timeline.Between(edits, e.Time.Add(-timeline.Lag), e.Time.Add(timeline.Lag)), edit.Removed)
 	})
 }

@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -12,87 +11,19 @@ import (
 	"aksdrift/model"
 )
 
-// nsgWrite is what one entry did to the rules of an NSG.
-type nsgWrite struct {
-	changes []ruleChange
-	// rules are all that the entry left, by lower-cased name, and denies the deny rules among them. Both are valid
-	// until the next write.
-	rules, denies map[string]*nsg.Rule
-}
+type (
+	nsgWrite   = timeline.RuleWrite
+	ruleChange = timeline.RuleChange
+)
 
-// ruleChange is what one entry did to one rule. before is nil for a new rule, and after for one that went.
-type ruleChange struct {
-	key           string
-	before, after *nsg.Rule
-	edits         []match
-}
+func hitOnRule(c ruleChange) model.Hit { return hitOn(c.Edits[0].Item(), editsOf(c.Edits)...) }
 
-// nsgWrites replays an NSG, and parses each version of a rule once.
-func (f *facts) nsgWrites(root string) iter.Seq[nsgWrite] {
-	return func(yield func(nsgWrite) bool) {
-		var write nsgWrite
-		for step := range f.Replay(root, timeline.SecurityRules, model.Beginning) {
-			if step.First {
-				write = nsgWrite{rules: map[string]*nsg.Rule{}, denies: map[string]*nsg.Rule{}}
-				for key, leaves := range f.ListAt(root, timeline.SecurityRules, step.Edits[0].When()-1) {
-					write.put(key, leaves)
-				}
-			}
-			write.changes = nil
-			for _, edits := range timeline.ByEntryAndName(step.Edits) {
-				key := strings.ToLower(edits[0].Names[0])
-				before := write.rules[key]
-				write.put(key, step.List[key])
-				write.changes = append(write.changes, ruleChange{key, before, write.rules[key], edits})
-			}
-			if !yield(write) {
-				return
-			}
-		}
-	}
-}
-
-// put replaces a rule, or removes it if it has no leaves.
-func (w nsgWrite) put(key string, leaves timeline.Leaves) {
-	delete(w.rules, key)
-	delete(w.denies, key)
-	if leaves == nil {
-		return
-	}
-	rule := nsg.Parse(key, leaves)
-	w.rules[key] = rule
-	if rule.Denies() {
-		w.denies[key] = rule
-	}
-}
-
-func (w nsgWrite) time() model.Time { return w.changes[0].edits[0].When() }
-
-// has reports whether the NSG has a rule that passes a test after the write.
-func (w nsgWrite) has(test func(*nsg.Rule) bool) bool {
-	for _, rule := range w.rules {
-		if test(rule) {
-			return true
-		}
-	}
-	return false
-}
-
-// wrote reports whether a rule that the write added or changed passes a test.
-func (w nsgWrite) wrote(test func(*nsg.Rule) bool) bool {
-	return slices.ContainsFunc(w.changes, func(c ruleChange) bool { return c.after != nil && test(c.after) })
-}
-
-func (c ruleChange) hit() model.Hit { return hitOn(c.edits[0].Item(), editsOf(c.edits)...) }
-
-func (c ruleChange) name() string { return c.edits[0].Names[0] }
-
-// describe says what became of a rule that was there before.
-func (c ruleChange) describe() model.Message {
-	if c.after == nil {
+// fateOf says what became of a rule that was there before.
+func fateOf(c ruleChange) model.Message {
+	if c.After == nil {
 		return model.Say("was removed")
 	}
-	return model.Say("changed: %s", listed(lists.Map(c.edits, func(m match) model.Message {
+	return model.Say("changed: %s", listed(lists.Map(c.Edits, func(m match) model.Message {
 		setting, _, _ := strings.Cut(strings.TrimPrefix(string(m.Rest), "properties."), "[")
 		return model.Say("%s %s", setting, transition(m.Edit))
 	})))
@@ -115,14 +46,14 @@ func (f *facts) inNSGs(judge func(nsgWrite, *nsgHits)) []model.Hit {
 	var all []model.Hit
 	for _, root := range f.Roots(arm.TypeSecurityGroup) {
 		found := nsgHits{open: map[int]func(nsgWrite) bool{}}
-		for write := range f.nsgWrites(root) {
+		for write := range f.RuleWrites(root) {
 			for i, fixedBy := range found.open {
 				if fixedBy(write) {
-					found.hits[i].ResolvedAt = write.time()
+					found.hits[i].ResolvedAt = write.When()
 					delete(found.open, i)
 				}
 			}
-			if !f.ClusterDeleted(write.time()) {
+			if !f.ClusterDeleted(write.When()) {
 				judge(write, &found)
 			}
 		}
@@ -133,27 +64,55 @@ func (f *facts) inNSGs(judge func(nsgWrite, *nsgHits)) []model.Hit {
 
 func securityRuleRemoved(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
-		for _, c := range write.changes {
-			first := c.edits[0]
-			ownersEdit := timeline.CloudProviderRule(c.key) && (!first.Blamed() || f.MayBeOwn(first.Entry.Actor))
-			unseen := first.Whole() && first.Removed() && (c.before == nil || c.before.Access == "")
+		for _, c := range write.Changes {
+			first := c.Edits[0]
+			ownersEdit := timeline.CloudProviderRule(c.Key) && (!first.Blamed() || f.MayBeOwn(first.Entry.Actor))
+			unseen := first.Whole() && first.Removed() && (c.Before == nil || c.Before.Access == "")
 			allowsAsMuch := func(r *nsg.Rule) bool {
-				return unseen && strings.EqualFold(r.Name, c.key) || !unseen && r.Allows() && r.Covers(c.before)
+				return unseen && strings.EqualFold(r.Name, c.Key) || !unseen && r.Allows() && r.Covers(c.Before)
 			}
-			if ownersEdit || !unseen && !c.before.Allows() || write.wrote(allowsAsMuch) {
+			if ownersEdit {
+				f.frontendsCutOff(write, c, found)
+			}
+			if ownersEdit || !unseen && !c.Before.Allows() || write.Wrote(allowsAsMuch) {
 				continue
 			}
-			h := c.hit()
+			h := hitOnRule(c)
 			effect := "Traffic that it allowed may now be refused."
 			if unseen {
 				effect = "Its traffic now falls to the other rules."
 			}
-			h.Message = model.Say("In %s, rule %s%s %s (%s). %s", described(h.Resource), c.name(),
-				ofService(f.ServiceOf(first.Edit)), c.describe(), origin(first.Edit), effect)
+			h.Message = model.Say("In %s, rule %s%s %s (%s). %s", described(h.Resource), c.Name(),
+				ofService(f.ServiceOf(first.Edit)), fateOf(c), origin(first.Edit), effect)
 			h.Next = f.ownNetworkAdvice(first, "an NSG on your own subnet")
-			found.add(h, func(later nsgWrite) bool { return later.wrote(allowsAsMuch) })
+			found.add(h, func(later nsgWrite) bool { return later.Wrote(allowsAsMuch) })
 		}
 	})
+}
+
+// frontendsCutOff adds a hit for each Service whose public frontend stays, and that the cloud provider has left with no allow
+// rule. A deleted Service loses its rule shortly before its frontend.
+func (f *facts) frontendsCutOff(write nsgWrite, c ruleChange, found *nsgHits) {
+	admitted := func(w nsgWrite, l *timeline.Listener) bool {
+		return w.Has(func(r *nsg.Rule) bool { return r.Allows() && l.Behind(r) })
+	}
+	cutOff := lists.Filter(f.flowsOf(c), func(flow timeline.Flow) bool {
+		return !flow.Joins && flow.Traffic.Allows() && flow.Listener.StaysPublic(write.When()) && !admitted(write, flow.Listener)
+	})
+	for _, flows := range lists.GroupBy(cutOff, timeline.Flow.Owner) {
+		ports := inFirstOrder(lists.Map(flows, portOfFlow))
+		h := hitOnRule(c)
+		h.Message = model.Say("In %s, no rule allows traffic to %s %s on %s any more, though its frontend stays (%s).",
+			described(h.Resource), nounFor(len(ports), "port"), listed(ports), targetOf(flows[0]), origin(c.Edits[0].Edit))
+		h.Next = "If this was not meant, check the Service's source ranges and its azure-disable-load-balancer-nsg-rule annotation."
+		found.add(h, func(later nsgWrite) bool {
+			return lists.Every(flows, func(flow timeline.Flow) bool { return admitted(later, flow.Listener) })
+		})
+	}
+}
+
+func (f *facts) flowsOf(c ruleChange) []timeline.Flow {
+	return slices.Concat(lists.Map(editsOf(c.Edits), f.FlowsOf)...)
 }
 
 // ownNetworkAdvice says where a user's NSG rule or route lasts.
@@ -166,20 +125,20 @@ func (f *facts) ownNetworkAdvice(m match, home string) string {
 
 func denyRuleDropped(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
-		for _, c := range write.changes {
-			if !c.before.Denies() || c.before.Direction != "inbound" || c.after.Denies() && c.after.Covers(c.before) {
+		for _, c := range write.Changes {
+			if !c.Before.Denies() || c.Before.Direction != "inbound" || c.After.Denies() && c.After.Covers(c.Before) {
 				continue
 			}
-			address, ok := f.unprotectedService(write, c.before)
+			address, ok := f.unprotectedService(write, c.Before)
 			if !ok {
 				continue
 			}
-			first := c.edits[0]
-			h := c.hit()
+			first := c.Edits[0]
+			h := hitOnRule(c)
 			h.Message = model.Say("In %s, deny rule %s %s (%s). It stood in front of %s%s, which may now be open to more sources.",
-				described(h.Resource), c.name(), c.describe(), origin(first.Edit), address, ofService(f.ServiceAt(address, write.time())))
+				described(h.Resource), c.Name(), fateOf(c), origin(first.Edit), address, ofService(f.ServiceAt(address, write.When())))
 			h.Next = "Check the Service's loadBalancerSourceRanges. Services that share an address must all set them."
-			found.add(h, func(later nsgWrite) bool { return later.wrote(deniesFor(c.before, address)) })
+			found.add(h, func(later nsgWrite) bool { return later.Wrote(deniesFor(c.Before, address)) })
 		}
 	})
 }
@@ -192,14 +151,14 @@ func deniesFor(former *nsg.Rule, address string) func(*nsg.Rule) bool {
 
 // unprotectedService returns the address of a live Service that a deny rule covered and no rule covers now.
 func (f *facts) unprotectedService(write nsgWrite, deny *nsg.Rule) (string, bool) {
-	addresses := f.ServiceAddresses(write.time().Add(timeline.Lag))
-	for _, rule := range write.rules {
+	addresses := f.ServiceAddresses(write.When().Add(timeline.Lag))
+	for _, rule := range write.Rules {
 		if rule.Allows() && timeline.CloudProviderRule(rule.Name) {
 			addresses = append(addresses, rule.Destinations.Names...)
 		}
 	}
 	for _, address := range lists.Distinct(addresses) {
-		if deny.Destinations.Include(address) && !write.has(deniesFor(deny, address)) {
+		if deny.Destinations.Include(address) && !write.Has(deniesFor(deny, address)) {
 			return address, true
 		}
 	}

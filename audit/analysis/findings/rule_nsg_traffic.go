@@ -1,8 +1,10 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"aksdrift/audit/analysis/nsg"
 	"aksdrift/audit/analysis/timeline"
@@ -10,42 +12,11 @@ import (
 	"aksdrift/model"
 )
 
-// overriding returns the first deny rule that overrides an allow rule after the write, or nil.
-func (w nsgWrite) overriding(allow *nsg.Rule) *nsg.Rule {
-	var first *nsg.Rule
-	for _, rule := range w.denies {
-		if rule.Overrides(allow) && (first == nil || rule.Priority < first.Priority) {
-			first = rule
-		}
-	}
-	return first
-}
-
-// former returns the version of a rule from before the write, or nil.
-func (w nsgWrite) former(key string) *nsg.Rule {
-	if i := slices.IndexFunc(w.changes, func(c ruleChange) bool { return c.key == key }); i >= 0 {
-		return w.changes[i].before
-	}
-	return w.rules[key]
-}
-
-// hadRule reports whether the NSG had a rule that passes a test before the write.
-func (w nsgWrite) hadRule(test func(*nsg.Rule) bool) bool {
-	written := map[*nsg.Rule]bool{}
-	for _, c := range w.changes {
-		if c.before != nil && test(c.before) {
-			return true
-		}
-		written[c.after] = true
-	}
-	return w.has(func(r *nsg.Rule) bool { return !written[r] && test(r) })
-}
-
 func securityRuleShadowed(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
 		told := map[string]bool{}
-		for _, c := range write.changes {
-			keys := lists.Filter(write.newlyOverridden(c), func(key string) bool { return !told[key] })
+		for _, c := range write.Changes {
+			keys := lists.Filter(newlyOverridden(write, c), func(key string) bool { return !told[key] })
 			if len(keys) == 0 {
 				continue
 			}
@@ -54,7 +25,7 @@ func securityRuleShadowed(f *facts) []model.Hit {
 			}
 			found.add(f.overridden(write, c, keys), func(later nsgWrite) bool {
 				return lists.Every(keys, func(key string) bool {
-					return !later.rules[key].Allows() || later.overriding(later.rules[key]) == nil
+					return !later.Rules[key].Allows() || later.Overriding(later.Rules[key]) == nil
 				})
 			})
 		}
@@ -62,110 +33,142 @@ func securityRuleShadowed(f *facts) []model.Hit {
 }
 
 // newlyOverridden returns the keys of the allow rules that one change put behind a deny rule.
-func (w nsgWrite) newlyOverridden(c ruleChange) []string {
+func newlyOverridden(w nsgWrite, c ruleChange) []string {
 	var keys []string
-	if c.after.Allows() && w.overriding(c.after) != nil {
-		keys = []string{c.key}
+	if c.After.Allows() && w.Overriding(c.After) != nil {
+		keys = []string{c.Key}
 	}
-	if c.after.Denies() {
-		for key, rule := range w.rules {
-			if rule.Allows() && c.after.Overrides(rule) {
+	if c.After.Denies() {
+		for key, rule := range w.Rules {
+			if rule.Allows() && c.After.Overrides(rule) {
 				keys = append(keys, key)
 			}
 		}
 	}
 	return lists.Filter(lists.Distinct(keys), func(key string) bool {
-		allow := w.former(key)
-		return !allow.Allows() || !w.hadRule(func(r *nsg.Rule) bool { return r.Denies() && r.Overrides(allow) })
+		allow := w.Former(key)
+		return !allow.Allows() || !w.Had(func(r *nsg.Rule) bool { return r.Denies() && r.Overrides(allow) })
 	})
 }
 
 func (f *facts) overridden(write nsgWrite, c ruleChange, keys []string) model.Hit {
-	first := write.rules[keys[0]]
-	deny := write.overriding(first)
+	first := write.Rules[keys[0]]
+	deny := write.Overriding(first)
 	allows := lists.Map(keys, func(key string) string {
-		return fmt.Sprintf("%s (priority %d)", write.rules[key].Name, write.rules[key].Priority)
+		return fmt.Sprintf("%s (priority %d)", write.Rules[key].Name, write.Rules[key].Priority)
 	})
-	h := c.hit()
+	h := hitOnRule(c)
 	h.Path = timeline.SecurityRules.Item(first.Name)
 	h.Message = model.Say("In %s, allow %s %s came behind deny rule %s (priority %s), which refuses that traffic (%s).",
-		described(h.Resource), nounFor(len(keys), "rule"), listed(allows), deny.Name, deny.Priority, origin(c.edits[0].Edit))
+		described(h.Resource), nounFor(len(keys), "rule"), listed(allows), deny.Name, deny.Priority, origin(c.Edits[0].Edit))
 	if f.inNodeGroup(h.Resource) {
 		h.Next = "Limit a Service's sources with loadBalancerSourceRanges, and move your own rules to an NSG on your own subnet."
 	}
 	return h
 }
 
-var webPorts = []nsg.Ports{{Low: 80, High: 80}, {Low: 443, High: 443}}
+var webPorts = []string{"80", "443"}
 
 func portExposed(f *facts) []model.Hit {
 	return f.inNSGs(func(write nsgWrite, found *nsgHits) {
-		for _, c := range write.changes {
-			exposed := write.newlyExposed(c)
-			if len(exposed) == 0 {
+		for _, c := range write.Changes {
+			flows := f.newlyExposed(write, c)
+			if len(flows) == 0 {
 				continue
 			}
-			found.add(f.exposure(c, exposed), func(later nsgWrite) bool {
-				touched := slices.ContainsFunc(later.changes, func(c ruleChange) bool {
-					return c.after.Denies() || c.before.OpenToInternet() && slices.ContainsFunc(exposed, c.before.Covers)
+			exposed := lists.Map(flows, func(flow timeline.Flow) *nsg.Rule { return flow.Traffic })
+			found.add(exposure(c, flows), func(later nsgWrite) bool {
+				touched := slices.ContainsFunc(later.Changes, func(c ruleChange) bool {
+					return c.After.Denies() || c.Before.OpenToInternet() && slices.ContainsFunc(exposed, c.Before.Covers)
 				})
-				return touched && !slices.ContainsFunc(exposed, later.letsIn)
+				return touched && !slices.ContainsFunc(exposed, func(traffic *nsg.Rule) bool { return letsIn(later, traffic) })
 			})
 		}
 	})
 }
 
-// newlyExposed returns the traffic, by destination and ports, that one change opens to the Internet beyond the web's.
-func (w nsgWrite) newlyExposed(c ruleChange) []*nsg.Rule {
-	if !c.after.OpenToInternet() {
+// newlyExposed returns the traffic that one change opens to the Internet. The web's ports count only where a Service had been
+// there without them.
+func (f *facts) newlyExposed(w nsgWrite, c ruleChange) []timeline.Flow {
+	if !c.After.OpenToInternet() {
 		return nil
 	}
-	var exposed []*nsg.Rule
-	for _, ports := range c.after.Ports {
-		if slices.Contains(webPorts, ports) {
-			continue
-		}
-		for _, destination := range c.after.Destinations.Names {
-			traffic := c.after.FromInternet(destination, ports)
-			wasOpen := w.hadRule(func(r *nsg.Rule) bool { return r.OpenToInternet() && r.Covers(traffic) })
-			if !wasOpen && w.overriding(traffic) == nil {
-				exposed = append(exposed, traffic)
+	flows := f.flowsOf(c)
+	var exposed []timeline.Flow
+	for _, ports := range c.After.Ports {
+		for _, destination := range c.After.Destinations.Names {
+			traffic := c.After.FromInternet(destination, ports)
+			// An edit of a rule's access or protocol has no flows of its own.
+			flow := timeline.Flow{Service: f.ServiceAt(destination, w.When())}
+			if i := slices.IndexFunc(flows, func(other timeline.Flow) bool {
+				return other.Joins && other.Destination() == destination && other.Traffic.Ports[0] == ports
+			}); i >= 0 {
+				flow = flows[i]
+			}
+			flow.Traffic, flow.Joins, flow.Is = traffic, true, w.Overriding(traffic) == nil
+			flow.Was = w.Had(func(r *nsg.Rule) bool { return r.OpenToInternet() && r.Covers(traffic) })
+			web := slices.Contains(webPorts, portOfFlow(flow))
+			if flow.Exposes() && !f.wasOpenElsewhere(w, flow, web) && (!web || !flow.New && flow.Service != timeline.Service{}) {
+				exposed = append(exposed, flow)
 			}
 		}
 	}
 	return exposed
 }
 
+// wasOpenElsewhere reports whether the Internet could reach the same port of a Service before a write, through other nodes or
+// with floating IP set otherwise. With anyAddress, its other or former public addresses count too.
+func (f *facts) wasOpenElsewhere(w nsgWrite, flow timeline.Flow, anyAddress bool) bool {
+	now := flow.Listener
+	return now != nil && slices.ContainsFunc(f.ListenersOf(now.Key), func(l *timeline.Listener) bool {
+		recent := l.LiveBetween(w.When().Add(-timeline.Lag), w.When())
+		same := l.SamePort(now) && (anyAddress || l.Address == now.Address)
+		return recent && same && l.Public() && w.Had(func(r *nsg.Rule) bool { return r.OpenToInternet() && l.Behind(r) })
+	})
+}
+
+// portOfFlow returns the port that a client asks for.
+func portOfFlow(flow timeline.Flow) string {
+	if flow.ToNode() {
+		return strconv.Itoa(flow.Listener.Port)
+	}
+	return flow.Traffic.Ports[0].String()
+}
+
+// targetOf names the address that a client asks for, with its Service.
+func targetOf(flow timeline.Flow) string {
+	switch {
+	case flow.ToNode():
+		return cmp.Or(flow.Listener.Address, "the public IP") + ofService(flow.Service)
+	case flow.Destination() == "*":
+		return "any address"
+	}
+	return flow.Destination() + ofService(flow.Service)
+}
+
 // letsIn reports whether some traffic from the Internet passes after the write.
-func (w nsgWrite) letsIn(traffic *nsg.Rule) bool {
-	return w.has(func(r *nsg.Rule) bool {
+func letsIn(w nsgWrite, traffic *nsg.Rule) bool {
+	return w.Has(func(r *nsg.Rule) bool {
 		if !r.OpenToInternet() || !r.Covers(traffic) {
 			return false
 		}
 		allowed := *traffic
 		allowed.Priority = r.Priority
-		return w.overriding(&allowed) == nil
+		return w.Overriding(&allowed) == nil
 	})
 }
 
-func (f *facts) exposure(c ruleChange, exposed []*nsg.Rule) model.Hit {
-	first := c.edits[0]
-	ports := inFirstOrder(lists.Map(exposed, func(traffic *nsg.Rule) string { return traffic.Ports[0].String() }))
-	addresses := inFirstOrder(lists.Map(exposed, func(traffic *nsg.Rule) string { return traffic.Destinations.Names[0] }))
-	targets := lists.Map(addresses, func(address string) string {
-		if address == "*" {
-			return "any address"
-		}
-		return address + ofService(f.ServiceAt(address, first.When()))
-	})
+func exposure(c ruleChange, exposed []timeline.Flow) model.Hit {
+	first := c.Edits[0]
+	ports, targets := inFirstOrder(lists.Map(exposed, portOfFlow)), inFirstOrder(lists.Map(exposed, targetOf))
 	what := model.Say("%s %s", nounFor(len(ports), "port"), listed(ports))
 	if slices.Contains(ports, "*") {
 		what = model.Say("every port")
 	}
-	h := c.hit()
+	h := hitOnRule(c)
 	through := described(h.Resource)
-	if !timeline.CloudProviderRule(c.key) {
-		through = model.Say("rule %s of %s", c.name(), through)
+	if !timeline.CloudProviderRule(c.Key) {
+		through = model.Say("rule %s of %s", c.Name(), through)
 		h.Next = "If this was not meant, narrow the rule's sources where it is declared."
 	}
 	h.Message = model.Say("The Internet can now reach %s on %s, through %s (%s).",

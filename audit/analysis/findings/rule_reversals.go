@@ -7,6 +7,7 @@ import (
 
 	"aksdrift/audit/analysis/routine"
 	"aksdrift/audit/analysis/timeline"
+	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
@@ -61,11 +62,31 @@ func (f *facts) undoingBy(undo edit, now model.Time) (undoing, bool) {
 		return undoing{}, false
 	}
 	u := undoing{done, undo}
+	if f.onlyFollowsServices(u) {
+		return undoing{}, false
+	}
 	if routine.FollowsNodes(undo) {
 		// One writer that scales up and down is at work, and in no fight.
 		return u, done.Blamed() && undo.Blamed() && !u.byOneActor() && now.Sub(done.When()) <= LongestScalingUndo
 	}
 	return u, true
+}
+
+// onlyFollowsServices reports whether a path went back although nobody's change was undone. A public IP echoes that a Service's
+// frontend took it and gave it back. The cloud provider moves traffic between NSG rules, which come and go with any Service.
+func (f *facts) onlyFollowsServices(u undoing) bool {
+	if u.undo.Matches("properties.ipConfiguration") {
+		return timeline.ServiceKey(arm.Name(u.done.Value().Text())) != ""
+	}
+	rule, inRule := u.undo.Match(timeline.AnySecurityRule)
+	byOther := func(e edit) bool { return e.Blamed() && !f.MayBeOwn(e.Entry.Actor) }
+	if !inRule || !timeline.CloudProviderRule(rule.Names[0]) || byOther(u.done) || byOther(u.undo) {
+		return false
+	}
+	done, undo := f.FlowsOf(u.done), f.FlowsOf(u.undo)
+	owners := func(flows []timeline.Flow) []string { return lists.Distinct(lists.Map(flows, timeline.Flow.Owner)) }
+	return slices.ContainsFunc(slices.Concat(done, undo), func(flow timeline.Flow) bool { return flow.Moved }) ||
+		!slices.Equal(owners(done), owners(undo))
 }
 
 func (u undoing) byOneActor() bool {

@@ -80,11 +80,11 @@ func lifeKind(h *timeline.Timeline, e *entry) Kind {
 			return Nodes
 		}
 	case arm.TypeAddress:
-		if key := timeline.ServiceKey(name); key != "" && (created || YoungService(h, key, e)) {
+		if h.YoungService(timeline.ServiceKey(name), e.Time) {
 			return Services
 		}
 	case arm.TypeLoadBalancer:
-		if strings.HasSuffix(name, "-internal") && (created || h.CreatedWithin(e.Root, e.Time, timeline.Week)) {
+		if strings.HasSuffix(name, "-internal") && (created || h.CreatedWithin(e.Root, e.Time, timeline.Week)) && h.OnlyYoungServices(e) {
 			return Services
 		}
 	case arm.TypeRouteTable + "/routes":

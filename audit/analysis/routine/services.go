@@ -5,146 +5,91 @@ import (
 	"strings"
 
 	"aksdrift/audit/analysis/timeline"
-	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
-	"aksdrift/model"
 )
 
 const sharedProbe = "cluster-service-shared-health-probe"
 
-var destinations = []diffing.Path{"properties.destinationAddressPrefix", "properties.destinationAddressPrefixes"}
-
 func serviceParts(h *timeline.Timeline) []match {
-	parts := h.Find(arm.TypeLoadBalancer, timeline.AnyFrontend, timeline.AnyBalancingRule, timeline.AnyProbe)
-	parts = lists.Filter(parts, func(m match) bool {
-		return m.Whole() && (timeline.ServiceKey(m.Names[0]) != "" || strings.HasPrefix(m.Names[0], sharedProbe))
-	})
+	parts := lists.Filter(h.Find(arm.TypeLoadBalancer, timeline.AnyFrontend, timeline.AnyBalancingRule, timeline.AnyProbe), match.Whole)
 	var churn []match
 	for _, write := range timeline.ByEntry(parts) {
-		for _, service := range lists.GroupBy(write, func(m match) string { return timeline.ServiceKey(m.Names[0]) }) {
-			churn = append(churn, comingAndGoing(service, func(m match) bool { return YoungPart(h, m) })...)
+		young := lists.Filter(write, func(m match) bool { return timeline.ServiceKey(m.Names[0]) != "" && YoungPart(h, m) })
+		shared := lists.Filter(write, func(m match) bool { return strings.HasPrefix(m.Names[0], sharedProbe) })
+		// The probe that all Services share comes with the first of them, and goes with the last.
+		if len(young) > 0 && len(young)+len(shared) == len(write) {
+			young = write
 		}
+		churn = append(churn, young...)
 	}
 	addresses := lists.Filter(h.Find(arm.TypeAddress, "properties.ipAddress", "properties.ipConfiguration"), func(m match) bool {
 		key := timeline.ServiceKey(arm.Name(m.Entry.Root))
-		return key != "" && (m.Added() || m.Removed() && YoungService(h, key, m.Entry))
+		return key != "" && (m.Added() || m.Removed() && h.YoungService(key, m.When()))
 	})
-	return append(churn, addresses...)
+	return slices.Concat(churn, addresses, sharedAddressTags(h))
 }
 
-// YoungPart reports whether the frontend, rule or probe that an edit removes is known to be under a week old.
+// sharedAddressTags finds a young Service entering or leaving the tag that lists the Services of a shared public IP.
+func sharedAddressTags(h *timeline.Timeline) []match {
+	return lists.Filter(h.Find(arm.TypeAddress, "tags.k8s-azure-service"), func(m match) bool {
+		moving := lists.Filter(h.ListenersOn(m.Entry), func(l *timeline.Listener) bool {
+			return l.Frontend != "" && (!l.LiveAt(m.When().Add(-timeline.Lag)) || !l.LiveAt(m.When().Add(timeline.Lag)))
+		})
+		return len(moving) > 0 && lists.Every(moving, func(l *timeline.Listener) bool { return h.YoungService(l.Key, m.When()) })
+	})
+}
+
+// YoungPart reports whether a frontend, rule or probe is known to be of Services under a week old. One of no Service goes by
+// its own age.
 func YoungPart(h *timeline.Timeline, m timeline.Match) bool {
-	_, seen := h.Previous(m.Edit)
-	key := timeline.ServiceKey(m.Names[0])
-	return h.YoungerThan(m.Edit, timeline.Week) || !seen && key != "" && YoungService(h, key, m.Entry)
-}
-
-// YoungService reports whether a Service is known, by its public IP or its frontend, to be under a week old at an
-// entry in its node resource group.
-func YoungService(h *timeline.Timeline, key string, e *timeline.Entry) bool {
-	providers := arm.Group(e.Root) + "/providers/"
-	address := providers + arm.TypeAddress + "/kubernetes-" + key
-	if e.RootType == arm.TypeAddress {
-		address = e.Root
+	services := h.ServicesOf(m.Edit)
+	if len(services) == 0 {
+		return h.YoungerThan(m.Edit, timeline.Week)
 	}
-	if h.CreatedWithin(address, e.Time, timeline.Week) {
-		return true
-	}
-	frontend := h.EditsOf(providers+arm.TypeLoadBalancer+"/kubernetes",
-		diffing.Path("properties.frontendIPConfigurations").Item(key))
-	return len(frontend) > 0 && frontend[0].Added() && e.Time.Sub(h.Earliest(frontend[0])) < timeline.Week
+	return lists.Every(services, func(s timeline.Service) bool { return h.YoungService(s.Key, m.When()) })
 }
 
-// comingAndGoing returns the churn among the edits of one write. What comes beside a loss is the other half of an
-// edit, such as a port that moved, and stays in view with it.
-func comingAndGoing(edits []match, harmless func(match) bool) []match {
-	if lists.Every(edits, func(m match) bool { return m.Added() || harmless(m) }) {
-		return edits
-	}
-	return lists.Filter(edits, func(m match) bool { return m.Removed() && harmless(m) })
-}
-
-// flow is the traffic to one destination and port that an NSG rule allows or denies.
-type flow struct {
-	// rule holds the NSG, and the rule's access, protocol and sources.
-	rule              string
-	destination, port string
-}
-
-// serviceSecurityRules goes by traffic and not by names, since the cloud provider renames a rule when its ports change.
+// serviceSecurityRules goes by traffic and not by names, since Services share rules, and a rule is renamed with its ports.
+// A Service whose traffic only moved to another rule has not been edited.
 func serviceSecurityRules(h *timeline.Timeline) []match {
-	edits := lists.Filter(h.Find(arm.TypeSecurityGroup, timeline.AnySecurityRule), func(m match) bool {
-		return timeline.CloudProviderRule(m.Names[0]) && (m.Whole() || m.Touches(destinations...))
-	})
 	var churn []match
-	firstSeen := map[flow]model.Time{}
-	for _, write := range timeline.ByEntry(edits) {
-		t := write[0].When()
-		gained := map[flow]bool{}
+	for _, write := range cloudProviderRuleEdits(h) {
+		notable := map[string]bool{}
+		nodes := h.FollowingNodes(write[0].Entry.Edits)
+		write = lists.Filter(write, func(m match) bool { return !slices.Contains(nodes, m.Edit) })
 		for _, m := range write {
-			for _, f := range flowsOf(h, m, m.After) {
-				gained[f] = true
+			for _, f := range h.FlowsOf(m.Edit) {
+				unguarded := f.Traffic.Denies() && !f.Joins && f.Listener.StaysPublic(m.When())
+				opened := !f.New && (f.Exposes() || f.Joins && f.Traffic.Partial())
+				if !f.Moved && (!f.Young || opened || unguarded) {
+					notable[f.Owner()] = true
+				}
 			}
 		}
-		keptOrYoung := func(f flow) bool {
-			since, seen := firstSeen[f]
-			if key := h.ServiceAt(f.destination, t).Key; !seen && key != "" && YoungService(h, key, write[0].Entry) {
-				return true
-			}
-			return gained[f] || seen && t.Sub(since) < timeline.Week
-		}
-		churn = append(churn, comingAndGoing(write, func(m match) bool {
-			lost := flowsOf(h, m, m.Before)
-			return len(lost) > 0 && lists.Every(lost, keptOrYoung) || len(lost) == 0 && h.YoungerThan(m.Edit, timeline.Week)
+		churn = append(churn, lists.Filter(write, func(m match) bool {
+			flows := h.FlowsOf(m.Edit)
+			return len(flows) > 0 && !slices.ContainsFunc(flows, func(f timeline.Flow) bool { return notable[f.Owner()] })
 		})...)
-		// Traffic that only moved to another rule keeps its age.
-		for _, m := range write {
-			for _, f := range flowsOf(h, m, m.Before) {
-				delete(gained, f)
-			}
-		}
-		for f := range gained {
-			firstSeen[f] = t
-		}
 	}
 	return churn
 }
 
-// flowsOf spells out the traffic that one side of an edit concerns.
-func flowsOf(h *timeline.Timeline, m match, side diffing.Value) []flow {
-	if side.IsZero() {
-		return nil
+// nodesInSecurityRules finds nodes joining and leaving the rules of Services that have floating IP off.
+func nodesInSecurityRules(h *timeline.Timeline) []match {
+	var churn []match
+	for _, write := range cloudProviderRuleEdits(h) {
+		nodes := h.FollowingNodes(write[0].Entry.Edits)
+		churn = append(churn, lists.Filter(write, func(m match) bool { return slices.Contains(nodes, m.Edit) })...)
 	}
-	rule, targets := side.Get("properties"), []string{side.Text()}
-	if m.Whole() {
-		targets = texts(rule, "destinationAddressPrefix", "destinationAddressPrefixes")
-	} else {
-		rule = h.ValueAt(m.Entry.Root, m.Item(), m.When()).Get("properties")
-	}
-	traits := texts(rule, "access", "protocol", "sourceAddressPrefix", "sourceAddressPrefixes")
-	description := m.Entry.Root + " " + strings.Join(traits, " ")
-	var flows []flow
-	for _, port := range texts(rule, "destinationPortRange", "destinationPortRanges") {
-		for _, target := range targets {
-			flows = append(flows, flow{description, target, port})
-		}
-	}
-	return flows
+	return churn
 }
 
-// texts returns, lower-cased and in order, what some members of an object hold, be they single values or lists.
-func texts(object diffing.Value, members ...diffing.Path) []string {
-	var all []string
-	for _, member := range members {
-		for _, leaf := range object.Get(member).Leaves("") {
-			if leaf.Text() != "" {
-				all = append(all, strings.ToLower(leaf.Text()))
-			}
-		}
-	}
-	slices.Sort(all)
-	return all
+// cloudProviderRuleEdits returns the edits of the cloud provider's NSG rules, by entry.
+func cloudProviderRuleEdits(h *timeline.Timeline) [][]match {
+	return timeline.ByEntry(lists.Filter(h.Find(arm.TypeSecurityGroup, timeline.AnySecurityRule), func(m match) bool {
+		return timeline.CloudProviderRule(m.Names[0])
+	}))
 }
 
 func backendJoins(h *timeline.Timeline) []match {

@@ -27,7 +27,8 @@ func indexLoggedServices(signals []model.Signal) map[string]*model.Signal {
 // namedFromLog names a Service that no tag names, as an internal one, which has no public IP. It looks only a day
 // ahead, as far as a new signal makes entries be analysed again.
 func (h *Timeline) namedFromLog(service Service, key string, t model.Time) Service {
-	if write := h.loggedServices[key]; service.Name == "" && write != nil && write.Time <= t.Add(Day) {
+	namesOne := service.Name != "" && !strings.Contains(service.Name, ",") // The tag of a shared IP lists all its Services.
+	if write := h.loggedServices[key]; !namesOne && write != nil && write.Time <= t.Add(Day) {
 		service.Name = write.Name
 		service.Key = key
 	}

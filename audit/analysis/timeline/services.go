@@ -7,13 +7,16 @@ import (
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
 // The parts of a load balancer and of an NSG that the cloud provider makes for a Service.
 const (
-	AnyFrontend      diffing.Path = "properties.frontendIPConfigurations[*]"
-	AnyBalancingRule diffing.Path = "properties.loadBalancingRules[*]"
+	Frontends        diffing.Path = "properties.frontendIPConfigurations"
+	AnyFrontend                   = Frontends + "[*]"
+	BalancingRules   diffing.Path = "properties.loadBalancingRules"
+	AnyBalancingRule              = BalancingRules + "[*]"
 	AnyProbe         diffing.Path = "properties.probes[*]"
 	SecurityRules    diffing.Path = "properties.securityRules"
 	AnySecurityRule               = SecurityRules + "[*]"
@@ -130,41 +133,66 @@ func (h *Timeline) ServiceAddresses(t model.Time) []string {
 	return addresses
 }
 
-// ServiceOf returns the Service whose frontend, rule, probe, public IP or NSG rule an edit is of, or the zero Service.
+// ServiceOf returns the one Service that an edit is about, or the zero Service.
 func (h *Timeline) ServiceOf(e Edit) Service {
-	if len(h.services)+len(h.loggedServices) == 0 {
-		return Service{}
-	}
-	switch e.Entry.RootType {
-	case arm.TypeAddress:
-		return h.ServiceAt(e.Entry.Root, e.When())
-	case arm.TypeLoadBalancer:
-		if m, ok := e.Match(AnyFrontend, AnyBalancingRule, AnyProbe); ok {
-			return h.ServiceAt(ServiceKey(m.Names[0]), e.When())
-		}
-	case arm.TypeSecurityGroup:
-		if m, ok := e.Match(AnySecurityRule); ok {
-			return h.serviceOfSecurityRule(m)
-		}
+	if services := h.ServicesOf(e); len(services) == 1 {
+		return services[0]
 	}
 	return Service{}
 }
 
-// serviceOfSecurityRule goes by the rule's name, or by its destination if that is one address.
-func (h *Timeline) serviceOfSecurityRule(m Match) Service {
-	if key := ServiceKey(m.Names[0]); key != "" {
-		return h.ServiceAt(key, m.When())
+// ServicesOf returns the Services whose frontend, rule, probe, public IP or NSG rule an edit is of.
+func (h *Timeline) ServicesOf(e Edit) []Service {
+	var services []Service
+	switch e.Entry.RootType {
+	case arm.TypeAddress:
+		service := h.ServiceAt(e.Entry.Root, e.When())
+		service.Key = cmp.Or(service.Key, ServiceKey(arm.Name(e.Entry.Root)))
+		services = append(services, service)
+	case arm.TypeLoadBalancer:
+		if m, ok := e.Match(AnyFrontend, AnyBalancingRule, AnyProbe); ok {
+			services = lists.Map(h.usersOf(m), func(key string) Service { return h.ServiceWith(key, e.When()) })
+		}
+	case arm.TypeSecurityGroup:
+		if m, ok := e.Match(AnySecurityRule); ok && ServiceKey(m.Names[0]) != "" {
+			return []Service{h.ServiceWith(ServiceKey(m.Names[0]), e.When())}
+		}
+		for _, flow := range h.FlowsOf(e) {
+			if !slices.ContainsFunc(services, func(s Service) bool { return s.Key == flow.Service.Key && s.Name == flow.Service.Name }) {
+				services = append(services, flow.Service)
+			}
+		}
+		if len(services) > 1 {
+			return services // With one that is not known among them, the edit is not the other's alone.
+		}
 	}
-	destinations := []string{m.Value().Text()}
-	if m.Whole() {
-		destinations = LeavesOf(m.Value()).Under("properties.destinationAddressPrefix")
-	} else if !m.Touches("properties.destinationAddressPrefix", "properties.destinationAddressPrefixes") {
-		return Service{}
+	return lists.Filter(services, func(s Service) bool { return s != Service{} })
+}
+
+// ServiceWith returns the Service with a key, whether or not its name is known.
+func (h *Timeline) ServiceWith(key string, t model.Time) Service {
+	service := h.ServiceAt(key, t)
+	service.Key = key
+	return service
+}
+
+// usersOf returns the keys of the Services that a part of a load balancer serves. A shared frontend has the name of its
+// first Service, and outlives it.
+func (h *Timeline) usersOf(part Match) []string {
+	key := ServiceKey(part.Names[0])
+	if !part.Matches(AnyFrontend) {
+		return []string{key}
 	}
-	if len(destinations) != 1 {
-		return Service{}
+	var users []string
+	for _, l := range h.listeners().byFrontend[strings.ToLower(part.Names[0])] {
+		if l.LiveAt(part.When()) || l.LiveAt(part.When()-1) {
+			users = append(users, l.Key)
+		}
 	}
-	return h.ServiceAt(strings.TrimSuffix(destinations[0], "/32"), m.When())
+	if len(users) == 0 || slices.Contains(users, key) {
+		return []string{key}
+	}
+	return lists.Distinct(users)
 }
 
 // BackendUsed reports whether any rule of a load balancer used the backend pool with this name at a time.

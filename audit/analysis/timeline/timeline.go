@@ -7,6 +7,7 @@ package timeline
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
@@ -21,7 +22,7 @@ type Input struct {
 	// before it, only those that an earlier analysis asked to keep.
 	Judged   []model.Entry
 	Complete model.Time
-	// Signals are in time order, from Complete on. Before it there is only the last on each Kubernetes Service.
+	// Signals are in time order, from Complete on. Before it there are only the first and the last on each Kubernetes Service.
 	Signals []model.Signal
 	// Resources are the latest known states of those that exist.
 	Resources []Resource
@@ -65,6 +66,10 @@ type Timeline struct {
 	services  serviceIndex
 	// loggedServices holds the first write on each Service in the Kubernetes audit log.
 	loggedServices map[string]*model.Signal
+	// These are worked out when first needed.
+	listeners func() listenerIndex
+	births    func() map[string]birth
+	flows     func() map[*model.Change][]Flow
 }
 
 // New indexes an input, which must not change afterwards.
@@ -93,6 +98,9 @@ func New(input Input) *Timeline {
 	}
 	h.services = indexServices(h)
 	h.loggedServices = indexLoggedServices(input.Signals)
+	h.listeners = sync.OnceValue(h.indexListeners)
+	h.births = sync.OnceValue(h.indexBirths)
+	h.flows = sync.OnceValue(h.indexFlows)
 	return h
 }
 

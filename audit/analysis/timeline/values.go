@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"aksdrift/diffing"
+	"aksdrift/internal/arm"
 	"aksdrift/model"
 )
 
@@ -95,8 +97,27 @@ func (l Leaves) Under(prefix string) []string {
 
 func (l Leaves) set(at diffing.Path, value diffing.Value) {
 	for path, leaf := range value.Leaves(at) {
-		l[strings.ToLower(string(path))] = leaf.Text()
+		l[leafKey(path, leaf)] = leaf.Text()
 	}
+}
+
+// listsBySingle maps each single value of an NSG rule to the list with which it is one set, by lower-cased paths in the rule.
+var listsBySingle = sync.OnceValue(func() map[string]diffing.Path {
+	paths := map[string]diffing.Path{}
+	for single, list := range arm.Lookup(arm.TypeSecurityGroup).OneOrMany {
+		_, inRule, _ := strings.Cut(single, "[].")
+		paths[strings.ToLower(inRule)] = diffing.Path("properties").Member(list)
+	}
+	return paths
+})
+
+// leafKey files such a single value as an item of its list, since it may come in one form and go in the other.
+func leafKey(path diffing.Path, leaf diffing.Value) string {
+	key := strings.ToLower(string(path))
+	if list, isSingle := listsBySingle()[key]; isSingle {
+		return strings.ToLower(string(list.Item(leaf.Text())))
+	}
+	return key
 }
 
 // replace puts one value in the place of another, at a path within l.
@@ -104,8 +125,8 @@ func (l Leaves) replace(at diffing.Path, from, to diffing.Value) {
 	if at == "" {
 		clear(l)
 	}
-	for path := range from.Leaves(at) {
-		delete(l, strings.ToLower(string(path)))
+	for path, leaf := range from.Leaves(at) {
+		delete(l, leafKey(path, leaf))
 	}
 	l.set(at, to)
 }

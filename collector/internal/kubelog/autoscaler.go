@@ -43,13 +43,25 @@ var autoscalerLines = []autoscalerLine{
 	lineOf(model.ScaledDown, "CreateError", `Deleting (?P<count>\d+) from (?P<group>\S+) node group because of create errors`),
 }
 
+// backoffLines give the error code for which a group is backing off. The second is a signal beside that of autoscalerLines, and
+// prints its status as {true {CLASS CODE MESSAGE}}, or with the names of the fields.
+var backoffLines = []autoscalerLine{
+	lineOf(model.GroupBackedOff, "", `Disabling scale-up for node group (?P<group>\S+) until .*; errorCode=(?P<reason>[\w.-]+)`),
+	lineOf(model.GroupBackedOff, "", `Node group (?P<group>\S+) is not ready for scaleup - backoff with status: `+
+		`&?\{\S+ \S*\{\S+ (?:ErrorCode:)?(?P<reason>[\w.-]+)[ }]`),
+}
+
 // AutoscalerPattern is a regular expression that finds at least every line of the autoscaler that is understood.
 const AutoscalerPattern = `(is|also) unschedulable|scaleup - |max size reached|be scheduled on|riority expander: |` +
-	`No expansion options|MinSize: final|Scale-up: setting|Scale-down: removing|unregistered nodes for|of create errors`
+	`No expansion options|MinSize: final|Scale-up: setting|Scale-down: removing|unregistered nodes for|of create errors|Disabling scale-up`
 
 func autoscalerSignals(text []byte) []model.Signal {
 	message := klogMessage(text)
-	for _, form := range autoscalerLines {
+	return append(firstMatch(autoscalerLines, message), firstMatch(backoffLines, message)...)
+}
+
+func firstMatch(forms []autoscalerLine, message []byte) []model.Signal {
+	for _, form := range forms {
 		match := form.pattern.FindSubmatch(message)
 		if match == nil {
 			continue

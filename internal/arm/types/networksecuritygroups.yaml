@@ -7,6 +7,11 @@ life: properties.resourceGuid
 children:
   securityRules: {noun: security rule, list: properties.securityRules}
 
+oneOrMany:
+  properties.securityRules[].properties.sourceAddressPrefix: sourceAddressPrefixes
+  properties.securityRules[].properties.destinationAddressPrefix: destinationAddressPrefixes
+  properties.securityRules[].properties.sourcePortRange: sourcePortRanges
+  properties.securityRules[].properties.destinationPortRange: destinationPortRanges
 defaults:
   properties.flushConnection: false
 derived:

@@ -1,14 +1,14 @@
 - rule: probe-changed
   severity: warning
   oneValue: true
-  when: An existing probe's protocol, port or path changes.
+  when: An existing probe's protocol, port or path changes, or an existing rule switches to another probe or loses its probe.
   next: Set the probe on the Service, by its appProtocol or its port_PORT_health-probe_protocol annotation.
 
 - rule: frontend-removed
   severity: warning
   when: >-
-    A load balancer, or a frontend or rule of it, disappears, unless it is known to be under a week old. The finding includes the
-    loss of that Service's own public IP.
+    A load balancer, or a frontend or rule of it, disappears, unless it and its Service are known to be under a week old. The
+    finding includes the loss of that Service's own public IP.
   next: If this was not meant, restore the Service; the cloud provider rebuilds the load balancer from it.
 
 - rule: backend-membership-lost
@@ -68,7 +68,9 @@
 - rule: security-rule-removed
   severity: warning
   oneValue: true
-  when: An allow rule of an NSG disappears or no longer allows what it did, unless the cloud provider is changing its own.
+  when: >-
+    An allow rule of an NSG disappears or no longer allows what it did. Where the cloud provider changes its own, only if a public
+    frontend stays and is left with no allow rule.
 
 - rule: security-rule-shadowed
   severity: warning
@@ -78,7 +80,9 @@
 
 - rule: port-exposed
   severity: warning
-  when: An NSG rule newly lets the Internet reach a port other than 80 and 443.
+  when: >-
+    An NSG rule newly lets the Internet reach a port of a public address. Ports 80 and 443 count only for a Service that existed
+    and could not be reached on them.
   next: If this was not meant, make the Service internal or set its loadBalancerSourceRanges.
 
 - rule: route-changed
