@@ -180,7 +180,8 @@ func TestWhatIsToldOfServices(t *testing.T) {
 			last: says("shop/pay:"), findings: says("probe-changed")},
 		"a rule switches its probe": {last: says("shop/pay:"), findings: says("probe-changed"),
 			play: then(pay(office, old), once(provider, balancer, set{payRule + ".probe.id": balancer + "/probes/shared"}))},
-		"an own address is attached and detached": {last: says(":"), play: func(s *scene) {
+		"an own address is attached and detached": {last: says("shop/mail:"), play: func(s *scene) {
+			s.logService(model.ServiceCreated, mail, "mail")
 			s.create(platform, ownIP, set{"properties.ipAddress": ownAddress})
 			s.write(nobody, ownIP, set{"properties.ipConfiguration.id": balancer + "/frontendIPConfigurations/" + mail})
 			s.wait(old).write(nobody, ownIP, set{"properties.ipConfiguration": nil})

@@ -148,6 +148,9 @@ func (h *Timeline) ServicesOf(e Edit) []Service {
 	case arm.TypeAddress:
 		service := h.ServiceAt(e.Entry.Root, e.When())
 		service.Key = cmp.Or(service.Key, ServiceKey(arm.Name(e.Entry.Root)))
+		if service == (Service{}) && e.Matches("properties.ipConfiguration") { // a user's own address, since given back
+			service = h.ServiceWith(ServiceKey(arm.Name(e.Value().Text())), e.When())
+		}
 		services = append(services, service)
 	case arm.TypeLoadBalancer:
 		if m, ok := e.Match(AnyFrontend, AnyBalancingRule, AnyProbe); ok {
