@@ -28,7 +28,8 @@ func inBatches(s *scene, ends []int) Result {
 		input.Judged, input.Repeats = whatIsLoaded(input, byID(total))
 		result := Run(input)
 		earlier := lists.Filter(total.Entries, func(e model.Entry) bool { return e.Time < input.From })
-		total.Entries, total.Findings, total.OfCluster = append(earlier, result.Entries...), result.Findings, result.OfCluster
+		total.Entries = slices.Concat(earlier, result.Entries)
+		total.Findings, total.OfCluster = result.Findings, result.OfCluster
 		start, undecided = end, model.End
 		if result.UndecidedFrom != 0 {
 			undecided = result.UndecidedFrom

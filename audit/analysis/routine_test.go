@@ -30,10 +30,10 @@ func shortLivedService(s *scene) {
 	key := fmt.Sprintf("a%031x", len(s.entries))
 	address := nodeGroup + "Microsoft.Network/publicIPAddresses/kubernetes-" + key
 	s.create(provider, address, set{"properties.ipAddress": "203.0.113.30"})
-	s.write(provider, balancer, publicService(key, address, 443))
+	s.write(provider, balancer, publicService(key, address))
 	shared := securityRuleNamed(rule, "Allow", 500, obj{"destinationAddressPrefixes": []any{"203.0.113.20", "203.0.113.30"}})
 	s.write(provider, firewall, shared)
-	s.wait(2*time.Hour).write(provider, balancer, without(publicService(key, address, 443)))
+	s.wait(2*time.Hour).write(provider, balancer, without(publicService(key, address)))
 	s.write(provider, firewall, securityRuleNamed(rule, "Allow", 500, nil))
 	s.remove(provider, address)
 }

@@ -33,24 +33,28 @@ func balancingRule(key, frontend string, port int) set {
 	})
 }
 
-func publicService(key, publicIP string, port int) set {
-	return merge(child(timeline.Frontends, key, obj{"publicIPAddress": obj{"id": publicIP}}), balancingRule(key, key, port))
+func publicService(key, publicIP string) set {
+	return merge(child(timeline.Frontends, key, obj{"publicIPAddress": obj{"id": publicIP}}), balancingRule(key, key, 443))
 }
 
 // allow is a rule as the cloud provider writes it, with one destination in the single member and several in the list.
 func allow(name, source, port string, destinations ...any) set {
-	properties := obj{"sourceAddressPrefix": source, "destinationPortRanges": []any{port}, "destinationAddressPrefixes": destinations}
+	properties := obj{
+		"sourceAddressPrefix": source, "destinationPortRanges": []any{port}, "destinationAddressPrefixes": destinations,
+	}
 	if len(destinations) == 1 {
 		properties["destinationAddressPrefix"], properties["destinationAddressPrefixes"] = destinations[0], []any{}
 	}
 	return securityRuleNamed("k8s-azure-lb_"+name, "Allow", 510, properties)
 }
 
-func dropRule(name string) set { return set{timeline.SecurityRules.Item("k8s-azure-lb_" + name): nil} }
+var noPayRule = set{timeline.SecurityRules.Item("k8s-azure-lb_pay"): nil}
 
 // logService adds a write on the Service shop/NAME to the Kubernetes audit log, with fields as name and value in turn.
 func (s *scene) logService(action model.SignalAction, key, name string, fields ...string) {
-	write := &model.ServiceWrite{UID: key[1:] + "0", Fields: map[string]string{"spec.type": "LoadBalancer", "spec.ports[TCP-443].port": "443"}}
+	write := &model.ServiceWrite{
+		UID: key[1:] + "0", Fields: map[string]string{"spec.type": "LoadBalancer", "spec.ports[TCP-443].port": "443"},
+	}
 	for pair := range slices.Chunk(fields, 2) {
 		write.Fields[pair[0]] = pair[1]
 	}
@@ -62,7 +66,7 @@ func (s *scene) logService(action model.SignalAction, key, name string, fields .
 
 func payInAzure(s *scene, source string) {
 	s.create(provider, previewIP, set{"properties.ipAddress": payAddress})
-	s.write(provider, balancer, publicService(preview, previewIP, 443))
+	s.write(provider, balancer, publicService(preview, previewIP))
 	s.write(provider, firewall, allow("pay", source, "443", payAddress))
 }
 
@@ -115,7 +119,7 @@ func told(e model.Entry) []string {
 
 func TestWhatIsToldOfServices(t *testing.T) {
 	const old, atPay = 8 * day, " port 443 of shop/pay at " + payAddress
-	opens := once(provider, firewall, merge(dropRule("pay"), allow("open", "Internet", "443", payAddress)))
+	opens := once(provider, firewall, merge(noPayRule, allow("open", "Internet", "443", payAddress)))
 	opened := says("shop/pay: the Internet can now reach"+atPay, "shop/pay: "+office+" can still reach"+atPay)
 	rewrites := func(s *scene) {
 		for range 12 {
@@ -131,14 +135,14 @@ func TestWhatIsToldOfServices(t *testing.T) {
 			last: says("routine shop/pay: the Internet can now reach"+atPay, "by field, dev created Service shop/pay")},
 		"a new Service joins another's rule": {play: then(pay("Internet", old), func(s *scene) {
 			s.create(provider, ownIP, set{"properties.ipAddress": ownAddress, "tags.k8s-azure-service": "shop/mail"})
-			s.write(provider, balancer, publicService(mail, ownIP, 443))
+			s.write(provider, balancer, publicService(mail, ownIP))
 			s.logService(model.ServiceStatusSet, mail, "mail")
 			s.write(provider, firewall, allow("pay", "Internet", "443", payAddress, ownAddress))
 		}), last: says("routine shop/mail: the Internet can now reach port 443 of shop/mail at " + ownAddress)},
 		"an old Service opens":  {play: then(pay(office, old), opens), last: opened, findings: says("port-exposed")},
 		"a young Service opens": {play: then(pay(office, lag+lag), opens), last: opened, findings: says("port-exposed")},
 		"a young Service narrows": {
-			play: then(pay("Internet", day), once(provider, firewall, merge(dropRule("pay"), allow("few", office, "443", payAddress)))),
+			play: then(pay("Internet", day), once(provider, firewall, merge(noPayRule, allow("few", office, "443", payAddress)))),
 			last: says("routine shop/pay: "+office+" can still reach"+atPay, "routine shop/pay: the Internet can no longer reach"+atPay)},
 		"an old Service gains a port": {play: then(pay(office, old), once(provider, balancer, balancingRule(preview, preview, 80))),
 			last: says("shop/pay:")},
@@ -160,7 +164,8 @@ func TestWhatIsToldOfServices(t *testing.T) {
 		"a private address": {play: once(person, firewall, allow("db", "Internet", "5432", "10.0.0.9")),
 			last: says(": a rule now allows traffic from the Internet to port 5432 of 10.0.0.9")},
 		"a second Service on one address": {play: then(pay(office, old), mailJoinsPay), last: says(
-			"routine shop/mail: the Internet can now reach port 80 of shop/mail at "+payAddress, "by field, dev created Service shop/mail")},
+			"routine shop/mail: the Internet can now reach port 80 of shop/mail at "+payAddress,
+			"by field, dev created Service shop/mail")},
 		"a shared frontend goes with its last Service": {play: then(pay(office, 0), mailJoinsPay, waits(old),
 			once(provider, balancer, without(balancingRule(preview, "", 443))), waits(day),
 			once(provider, balancer, merge(set{timeline.Frontends.Item(preview): nil}, without(balancingRule(mail, "", 80))))),
@@ -170,12 +175,12 @@ func TestWhatIsToldOfServices(t *testing.T) {
 			last: says("shop/pay: the Internet can no longer reach"+atPay, "by field, dev set azure-pip-name: own on Service shop/pay")},
 		"a frontend stays without its rule": {
 			play: then(pay("AzureFrontDoor.Backend", old), editPay("azure-disable-load-balancer-nsg-rule", "true"),
-				once(provider, firewall, dropRule("pay"))),
+				once(provider, firewall, noPayRule)),
 			last: says("shop/pay: AzureFrontDoor.Backend can no longer reach"+atPay,
 				"by field, dev set azure-disable-load-balancer-nsg-rule: true on Service shop/pay"),
 			findings: says("security-rule-removed")},
-		"a rule goes just before its frontend": {play: then(pay("Internet", day), once(provider, firewall, dropRule("pay")),
-			once(provider, balancer, without(publicService(preview, "", 443)))), last: says("routine shop/pay:", "routine shop/pay:")},
+		"a rule goes just before its frontend": {play: then(pay("Internet", day), once(provider, firewall, noPayRule),
+			once(provider, balancer, without(publicService(preview, "")))), last: says("routine shop/pay:", "routine shop/pay:")},
 		"a rule loses its probe": {play: then(pay(office, old), once(provider, balancer, set{payRule + ".probe": nil})),
 			last: says("shop/pay:"), findings: says("probe-changed")},
 		"a rule switches its probe": {last: says("shop/pay:"), findings: says("probe-changed"),

@@ -28,7 +28,8 @@ func TestAPoolThatBacksOffHasItsErrorCode(t *testing.T) {
 			signal(line(model.GroupPassedOver, "big", "Backoff")).signal(line(model.ScaledUp, "spot", "")).
 			write(identity, spot, "sku.capacity", "2", "3")
 	}
-	const passedOver = "field: the cluster autoscaler grew spot to 3; big was passed over, since an earlier scale-up of it had failed"
+	const passedOver = "field: the cluster autoscaler grew spot to 3; big was passed over, " +
+		"since an earlier scale-up of it had failed"
 	check(t, map[string]story{
 		"its own":        {failureOf("big"), passedOver + " with QuotaExceeded"},
 		"another pool's": {failureOf("small"), passedOver},

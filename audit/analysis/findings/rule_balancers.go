@@ -177,8 +177,8 @@ func (f *facts) goesWithFrontend(e *entry) bool {
 	key := timeline.ServiceKey(arm.Name(e.Root))
 	return key != "" && slices.ContainsFunc(f.Roots(arm.TypeLoadBalancer), func(balancer string) bool {
 		// kubernetes-KEY-IPv6 is the address of the frontend KEY-IPv6.
-		name := arm.Name(e.Root)
-		edits := f.EditsOf(balancer, timeline.Frontends.Item(name[strings.Index(name, key):]))
+		_, family, _ := strings.Cut(arm.Name(e.Root), key)
+		edits := f.EditsOf(balancer, timeline.Frontends.Item(key+family))
 		return slices.ContainsFunc(timeline.Between(edits, e.Time.Add(-timeline.Lag), e.Time.Add(timeline.Lag)), edit.Removed)
 	})
 }

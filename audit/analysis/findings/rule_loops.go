@@ -106,7 +106,8 @@ func (f *facts) describeLoop(h *model.Hit, run []*entry) {
 		h.Severity = model.Warning
 	}
 	h.Message = model.Say("%s is written about every %s (last %s), %s.%s%s", capitalized(described(last.Resource)),
-		amount(strings.TrimPrefix(span(cadence), "1 ")), originOf(last), outcome(run), f.neverSticks(last), f.policiesOn(timeline.Since(run, h.Start)))
+		amount(strings.TrimPrefix(span(cadence), "1 ")), originOf(last), outcome(run),
+		f.neverSticks(last), f.policiesOn(timeline.Since(run, h.Start)))
 	if last.Failed() {
 		h.Next = "Fix the cause of the error, or pause the writer: each try uses up Azure's rate limit."
 	}

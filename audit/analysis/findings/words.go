@@ -132,7 +132,8 @@ func listed[T wording](words []T) model.Message {
 }
 
 func joined[T wording](words []T, separator string) model.Message {
-	return model.Say(strings.Join(slices.Repeat([]string{"%s"}, len(words)), separator), lists.Map(words, func(w T) any { return w })...)
+	format := strings.Join(slices.Repeat([]string{"%s"}, len(words)), separator)
+	return model.Say(format, lists.Map(words, func(w T) any { return w })...)
 }
 
 // nounFor returns a noun for one thing, or its plural for several.

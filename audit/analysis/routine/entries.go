@@ -84,7 +84,8 @@ func lifeKind(h *timeline.Timeline, e *entry) Kind {
 			return Services
 		}
 	case arm.TypeLoadBalancer:
-		if strings.HasSuffix(name, "-internal") && (created || h.CreatedWithin(e.Root, e.Time, timeline.Week)) && h.OnlyYoungServices(e) {
+		young := created || h.CreatedWithin(e.Root, e.Time, timeline.Week)
+		if strings.HasSuffix(name, "-internal") && young && h.OnlyYoungServices(e) {
 			return Services
 		}
 	case arm.TypeRouteTable + "/routes":

@@ -12,9 +12,9 @@ import (
 const sharedProbe = "cluster-service-shared-health-probe"
 
 func serviceParts(h *timeline.Timeline) []match {
-	parts := lists.Filter(h.Find(arm.TypeLoadBalancer, timeline.AnyFrontend, timeline.AnyBalancingRule, timeline.AnyProbe), match.Whole)
+	parts := h.Find(arm.TypeLoadBalancer, timeline.AnyFrontend, timeline.AnyBalancingRule, timeline.AnyProbe)
 	var churn []match
-	for _, write := range timeline.ByEntry(parts) {
+	for _, write := range timeline.ByEntry(lists.Filter(parts, match.Whole)) {
 		young := lists.Filter(write, func(m match) bool { return timeline.ServiceKey(m.Names[0]) != "" && YoungPart(h, m) })
 		shared := lists.Filter(write, func(m match) bool { return strings.HasPrefix(m.Names[0], sharedProbe) })
 		// The probe that all Services share comes with the first of them, and goes with the last.

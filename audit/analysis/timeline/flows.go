@@ -184,7 +184,8 @@ func treats(hasRule func(func(*nsg.Rule) bool) bool, traffic *nsg.Rule) bool {
 
 func namesExactly(r, traffic *nsg.Rule) bool {
 	return r != nil && r.Access == traffic.Access && r.Protocol == traffic.Protocol && slices.Contains(r.Ports, traffic.Ports[0]) &&
-		slices.Contains(r.Sources.Names, traffic.Sources.Names[0]) && slices.Contains(r.Destinations.Names, traffic.Destinations.Names[0])
+		slices.Contains(r.Sources.Names, traffic.Sources.Names[0]) &&
+		slices.Contains(r.Destinations.Names, traffic.Destinations.Names[0])
 }
 
 // FollowingNodes returns the edits among those of one write that only keep an NSG rule's list of nodes up to date.

@@ -125,7 +125,9 @@ func (h *Timeline) serviceItems(balancer string, list diffing.Path) []string {
 func (h *Timeline) turnsOf(balancer string, rule diffing.Path) []model.Time {
 	times := slices.Concat([]model.Time{model.Beginning}, lists.Map(h.lives[balancer], (*Entry).When),
 		lists.Map(h.EditsWithin(balancer, rule), Edit.When))
-	frontends := lists.Map(times, func(t model.Time) string { return arm.Name(h.ValueAt(balancer, rule+"."+frontendOfRule, t).Text()) })
+	frontends := lists.Map(times, func(t model.Time) string {
+		return arm.Name(h.ValueAt(balancer, rule+"."+frontendOfRule, t).Text())
+	})
 	for _, frontend := range lists.Distinct(frontends) {
 		times = append(times, lists.Map(h.EditsWithin(balancer, Frontends.Item(frontend)), Edit.When)...)
 	}
@@ -239,5 +241,6 @@ func (h *Timeline) listenersOfTraffic(traffic *nsg.Rule, t model.Time, joins boo
 		found = []*Listener{slices.MaxFunc(past, func(a, b *Listener) int { return cmp.Compare(a.Until, b.Until) })}
 	}
 	// Those of the load balancer come first.
-	return lists.Map(lists.GroupBy(found, func(l *Listener) string { return l.Key }), func(own []*Listener) *Listener { return own[0] })
+	byService := lists.GroupBy(found, func(l *Listener) string { return l.Key })
+	return lists.Map(byService, func(own []*Listener) *Listener { return own[0] })
 }

@@ -53,7 +53,8 @@ var backoffLines = []autoscalerLine{
 
 // AutoscalerPattern is a regular expression that finds at least every line of the autoscaler that is understood.
 const AutoscalerPattern = `(is|also) unschedulable|scaleup - |max size reached|be scheduled on|riority expander: |` +
-	`No expansion options|MinSize: final|Scale-up: setting|Scale-down: removing|unregistered nodes for|of create errors|Disabling scale-up`
+	`No expansion options|MinSize: final|Scale-up: setting|Scale-down: removing|unregistered nodes for|of create errors|` +
+	`Disabling scale-up`
 
 func autoscalerSignals(text []byte) []model.Signal {
 	message := klogMessage(text)
