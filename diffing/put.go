@@ -17,6 +17,7 @@ func put(f *field, n *node, path Path, value *node) {
 			n.kind = kindArray
 		}
 	}
+	f.reshapeSets(n, step)
 	i := f.index(n, step)
 	switch {
 	case i < 0 && value == nil:

@@ -98,6 +98,8 @@ type Change struct {
 	Routine bool `json:"routine,omitzero"`
 	// Service is the namespace/name of the Kubernetes Service that the path belongs to.
 	Service string `json:"service,omitempty"`
+	// Effect tells what a change of an NSG rule means for traffic. It too is the analysis's.
+	Effect string `json:"effect,omitempty"`
 }
 
 // Blames reports whether the evidence lays c, one of e's changes, to e's actor alone.

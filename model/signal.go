@@ -48,6 +48,7 @@ const (
 const (
 	PodPending         SignalAction = "pod-pending"
 	GroupPassedOver    SignalAction = "group-passed-over"
+	GroupBackedOff     SignalAction = "group-backed-off" // its Reason is the error code of the scale-up that failed
 	GroupRankedHighest SignalAction = "group-ranked-highest"
 	GroupBelowMinimum  SignalAction = "group-below-minimum"
 	NoGroupFits        SignalAction = "no-group-fits"

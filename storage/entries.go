@@ -100,17 +100,17 @@ func selectOfEntries(table, columns string, where *condition) string {
 }
 
 func (q *session) addChanges(entries map[string]*model.Entry, where *condition) {
-	var id, path, service string
+	var id, path, service, effect string
 	var before, after []byte
 	var position, lastSeen, shared, routine int64
-	const columns = "entry_id, position, path, before_value, after_value, last_seen, shared, routine, service"
+	const columns = "entry_id, position, path, before_value, after_value, last_seen, shared, routine, service, effect"
 	q.each(selectOfEntries("change_values", columns, where), where.args,
-		list(&id, &position, &path, &before, &after, &lastSeen, &shared, &routine, &service), func() {
+		list(&id, &position, &path, &before, &after, &lastSeen, &shared, &routine, &service, &effect), func() {
 			c := model.Change{Path: diffing.Path(path), LastSeen: model.Time(lastSeen), Shared: shared == 1}
 			q.decodeValue(before, &c.Before)
 			q.decodeValue(after, &c.After)
 			e := entries[id]
-			c.Routine, c.Service = e.Routine || routine == 1, service
+			c.Routine, c.Service, c.Effect = e.Routine || routine == 1, service, effect
 			e.Changes = placed(e.Changes, int(position), c)
 		})
 }

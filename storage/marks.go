@@ -39,7 +39,7 @@ type markRows struct{ entries, changes, causes *table }
 func newMarkRows() markRows {
 	return markRows{
 		entries: newTable("entries", "history_id, time, id, "+markColumns),
-		changes: newTable("changes", "history_id, time, entry_id, position, routine, service"),
+		changes: newTable("changes", "history_id, time, entry_id, position, routine, service, effect"),
 		causes:  newTable("causes", "history_id, time, entry_id, position, cause_time, data"),
 	}
 }
@@ -51,8 +51,8 @@ func (r markRows) add(q *session, history int64, stored, e model.Entry) {
 	for i, c := range e.Changes {
 		// The changes of a routine entry need no mark of their own.
 		routine, wasRoutine := c.Routine && !e.Routine, stored.Changes[i].Routine && !stored.Routine
-		if routine != wasRoutine || c.Service != stored.Changes[i].Service {
-			r.changes.add(history, int64(e.Time), e.ID, int64(i), flag(routine), c.Service)
+		if routine != wasRoutine || c.Service != stored.Changes[i].Service || c.Effect != stored.Changes[i].Effect {
+			r.changes.add(history, int64(e.Time), e.ID, int64(i), flag(routine), c.Service, c.Effect)
 		}
 	}
 	causes := lists.Map(e.Causes, q.encodeCause)

@@ -20,8 +20,8 @@ func (a *adder) addSignals(signals []model.Signal) {
 	a.q.insert(rows)
 }
 
-// Signals returns those of some histories from a time on, in time order. Before them comes the last earlier one on each
-// Kubernetes Service, which gives the next its earlier state.
+// Signals returns those of some histories from a time on, in time order. Before them come two earlier ones on each
+// Kubernetes Service: the first, which tells whether it was new, and the last, which gives the next its earlier state.
 func (s *Store) Signals(ctx context.Context, histories []string, from model.Time) (signals []model.Signal, err error) {
 	err = s.read(ctx, func(q *session) { signals = q.signals(lists.Map(histories, historyID), from) })
 	return signals, err
@@ -38,6 +38,8 @@ func (q *session) signals(histories []int64, from model.Time) []model.Signal {
 	ids, args := numbers(histories), list(int64(from))
 	q.each(`SELECT s.data FROM (
 		SELECT history_id, subject, MAX(time) AS time FROM signals
+		WHERE history_id IN (`+ids+`) AND subject <> '' AND time < $1 GROUP BY history_id, subject
+		UNION SELECT history_id, subject, MIN(time) FROM signals
 		WHERE history_id IN (`+ids+`) AND subject <> '' AND time < $1 GROUP BY history_id, subject) latest
 	JOIN signals s ON s.history_id = latest.history_id AND s.time = latest.time AND s.subject = latest.subject
 	ORDER BY s.time, s.digest`, args, list(&data), add)

@@ -32,7 +32,8 @@ func inBatches(s *scene, ends []int) Result {
 		result := Run(input)
 		keepSummarised(input, total, result)
 		earlier := lists.Filter(total.Entries, func(e model.Entry) bool { return e.Time < input.From })
-		total.Entries, total.Findings, total.OfCluster = slices.Concat(earlier, result.Entries), result.Findings, result.OfCluster
+		total.Entries = slices.Concat(earlier, result.Entries)
+		total.Findings, total.OfCluster = result.Findings, result.OfCluster
 		start, undecided = end, model.End
 		if result.UndecidedFrom != 0 {
 			undecided = result.UndecidedFrom

@@ -87,7 +87,7 @@ func (q *reading) pastChanges(ctx context.Context, key string, until model.Time)
 		}
 		e.Actor = q.review.Actor(e.Actor) // Who set a path is a fact, so users' names apply and their rules do not.
 		for _, c := range e.Changes {
-			c.Routine, c.Service = false, "" // Who set a path is all that is asked.
+			c.Routine, c.Service, c.Effect = false, "", "" // Who set a path is all that is asked.
 			changes = append(changes, attributed(e, c))
 		}
 	}

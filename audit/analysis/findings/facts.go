@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksdrift/audit/analysis/causes"
 	"aksdrift/audit/analysis/routine"
 	"aksdrift/audit/analysis/timeline"
 	"aksdrift/diffing"
@@ -15,10 +16,11 @@ import (
 // facts is the input of one run of the rules, with what they have worked out from it so far.
 type facts struct {
 	*timeline.Timeline
-	marks  routine.Marks
-	causes map[string][]model.Cause
-	from   model.Time
-	stored []model.Hit
+	marks   routine.Marks
+	causes  map[string][]model.Cause
+	prompts map[string]causes.Prompt
+	from    model.Time
+	stored  []model.Hit
 
 	scope scope
 	// editsByValue holds the edits of a path by the value that they gave it.
@@ -37,6 +39,7 @@ func newFacts(input Input) *facts {
 	return &facts{
 		Timeline: input.Timeline, marks: input.Marks, causes: input.Causes, from: input.From, stored: input.Hits,
 		scope: scopeOf(input.Timeline), editsByValue: map[string]map[string][]edit{}, fixTimes: map[model.Time]bool{},
+		prompts: input.Prompts,
 	}
 }
 

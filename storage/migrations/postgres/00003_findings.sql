@@ -4,6 +4,16 @@
 ALTER TABLE seals RENAME TO pruned_pasts;
 ALTER TABLE histories RENAME COLUMN sealed_until TO pruned_until;
 
+-- What a change of an NSG rule means for traffic.
+ALTER TABLE changes ADD COLUMN effect TEXT NOT NULL DEFAULT '';
+CREATE OR REPLACE VIEW change_values AS
+SELECT c.history_id, c.time, c.entry_id, c.position, c.last_seen, c.shared, c.routine, c.service,
+       coalesce(replace(t.path, chr(31), c.path), c.path) AS path,
+       coalesce(replace(t.before_value, chr(31), c.path), c.before_value) AS before_value,
+       coalesce(replace(t.after_value, chr(31), c.path), c.after_value) AS after_value,
+       c.effect
+FROM changes c LEFT JOIN change_templates t ON t.id = c.template_id;
+
 -- Format 2 packed two checkpoints as one. Each history makes its own anew, the next time that it is judged.
 ALTER TABLE histories DROP COLUMN recent_checkpoint_time;
 ALTER TABLE histories DROP COLUMN last_read;
