@@ -74,10 +74,10 @@ func (q *session) markCovered(c model.Coverage) {
 	}
 }
 
-func (q *session) coverage(where string) []model.Coverage {
+func (q *session) coverage(where string, args ...any) []model.Coverage {
 	var all []model.Coverage
 	var c model.Coverage
-	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", nil,
+	q.each("SELECT "+coverageColumns+" FROM coverage "+where+" ORDER BY scope, feed, group_name, from_time, resource, types", args,
 		list(&c.Resource, &c.Scope, &c.Feed, &c.Filter, &c.Types, &c.From, &c.To), func() { all = append(all, c) })
 	return all
 }

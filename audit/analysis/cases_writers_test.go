@@ -143,7 +143,7 @@ var writerCases = []ruleCase{
 		play: once(person, firewall, set{"properties.securityRules[office].properties.priority": 210})},
 	{rule: "manual-edit-in-node-group", why: "a change that the person only revealed", play: func(s *scene) {
 		other := s.log(provider, model.KindWrite, balancer, "write", model.Unknown).ID
-		e := s.write(person, balancer, set{webProbe + ".intervalInSeconds": 9})
+		e := s.write(person, balancer, set{webProbe + ".intervalInSeconds": 9 + len(s.entries)}) // New each time that it is played.
 		e.Changes[0].Shared, e.Candidates = true, []string{other, e.ID}
 	}},
 }
