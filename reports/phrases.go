@@ -24,9 +24,15 @@ func ClusterName(id string, all []string) string {
 	return clusterNames(append(slices.Clip(all), id))[id]
 }
 
-// place names a resource, and its cluster where the view is about several or the name alone would not tell which.
+const mostSharers = 3
+
+// place names a resource, and its cluster where the view is about several or the name alone would not tell which. One that
+// clusters share is named with them all.
 func (w words) place(resource, cluster string) string {
 	name := w.clusters[cluster]
+	if all := w.shared[model.HistoryOf(resource)]; all != nil {
+		return resourceName(resource) + " of " + some(lists.Map(all, func(id string) string { return w.clusters[id] }), mostSharers)
+	}
 	switch onCluster := strings.EqualFold(arm.Host(resource), cluster); {
 	case cluster == "" || name == "":
 	case name != arm.Name(cluster), w.several && !onCluster:

@@ -34,6 +34,8 @@ type Scope struct {
 	// view is about more than one.
 	StoreClusters []string `json:"-"`
 	Several       bool     `json:"-"`
+	// Shared has all the clusters of each history that serves more than one, by its key.
+	Shared map[string][]string `json:"-"`
 }
 
 // Incomplete reports whether the evidence has a gap in the period, or is stale.
@@ -59,6 +61,8 @@ type Entry struct {
 	// Review is set for a change that is not routine.
 	Review          ReviewStatus           `json:"review,omitempty"`
 	Acknowledgement *model.Acknowledgement `json:"acknowledgement,omitzero"`
+	// SharedWith are the other clusters that use the resource.
+	SharedWith []string `json:"sharedWith,omitempty"`
 	// OutsideClusters tells that the resource belongs to no cluster, and so raises no finding.
 	OutsideClusters bool `json:"outsideClusters,omitzero"`
 }

@@ -14,6 +14,8 @@ type words struct {
 	// clusters names each by its ID, and several tells that the view is about more than one.
 	clusters map[string]string
 	several  bool
+	// shared is as Scope.Shared.
+	shared map[string][]string
 	// brief cuts long objects short.
 	brief bool
 }
@@ -21,6 +23,7 @@ type words struct {
 // about returns the words for a view of some clusters.
 func (w words) about(s Scope, more ...string) words {
 	w.clusters, w.several = clusterNames(append(more, s.StoreClusters...)), s.Several
+	w.shared = s.Shared
 	return w
 }
 

@@ -67,7 +67,7 @@ func (q *reading) describe(e extent, filter Filter, entries int) reports.Scope {
 	s := reports.Scope{
 		Subject: q.subject(), Since: e.shown.From, Until: e.shown.To, Filters: filter.phrases(),
 		Fresh: freshness(e.coverage), Stale: q.stale(e.coverage, min(e.shown.To, model.TimeOf(q.Now()))), Notes: q.notes(e),
-		StoreClusters: q.allClusters, Several: len(q.clusters) > 1,
+		StoreClusters: q.allClusters, Several: len(q.clusters) > 1, Shared: q.shared,
 	}
 	// Gaps end at the present, less the time that Azure takes to show an event, which the freshness tells of.
 	due := model.Interval{From: e.shown.From, To: min(e.shown.To, model.TimeOf(q.Now().Add(-model.Lag-freshSlack)))}

@@ -78,7 +78,8 @@ func (q *reading) entries(ctx context.Context, sel storage.Selection) ([]reports
 func (q *reading) entry(e model.Entry) reports.Entry {
 	h := q.byKey[e.History]
 	e.Cluster, e.Pool = h.Cluster, h.PoolOf(e.Resource)
-	return reports.Entry{Entry: e, OutsideClusters: q.outside[e.History]}
+	others := lists.Filter(q.shared[e.History], func(cluster string) bool { return cluster != e.Cluster })
+	return reports.Entry{Entry: e, SharedWith: others, OutsideClusters: q.outside[e.History]}
 }
 
 // entriesByID returns entries as they are stored, before the user's review.

@@ -150,6 +150,6 @@ func (r *Reader) Findings(ctx context.Context, scope Scope) (reports.Report, err
 	found, err := q.findings(ctx, scope.Period)
 	report := reports.Report{Findings: found.shown}
 	report.Scope = reports.Scope{Subject: q.subject(), Since: scope.Period.From, Until: min(scope.Period.To, model.TimeOf(r.Now()))}
-	report.StoreClusters, report.Several = q.allClusters, len(q.clusters) > 1
+	report.StoreClusters, report.Several, report.Shared = q.allClusters, len(q.clusters) > 1, q.shared
 	return report, err
 }

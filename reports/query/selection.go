@@ -28,6 +28,8 @@ type selection struct {
 	outside map[string]bool
 	// behind holds the keys of the histories whose analysis is out of date.
 	behind map[string]bool
+	// shared is as reports.Scope.Shared.
+	shared map[string][]string
 }
 
 func (s selection) keys() []string { return model.KeysOf(s.histories) }
@@ -80,12 +82,15 @@ func (r *Reader) everything(ctx context.Context) (selection, error) {
 		return selection{}, err
 	}
 	analyses, err := r.Store.Analyses(ctx)
-	s := selection{whole: true, outside: map[string]bool{}, behind: map[string]bool{}}
+	s := selection{whole: true, outside: map[string]bool{}, behind: map[string]bool{}, shared: map[string][]string{}}
 	s = s.with(lists.Filter(histories, func(h model.History) bool { return len(h.Analyses()) > 0 }))
 	var clusters []string
 	for _, h := range s.histories {
 		analysis, analysed := analyses[h.Analyses()[0]]
 		s.behind[h.Key] = h.Unanalysed || analysis.Due
+		if len(h.SharedWith) > 0 {
+			s.shared[h.Key] = h.Analyses()
+		}
 		if h.Cluster != "" {
 			clusters = append(clusters, h.Analyses()...)
 		} else if analysed && !analysis.OfCluster && h.Key != arm.Subscription(h.Key) {

@@ -1,0 +1,33 @@
+package query_test
+
+import (
+	"fmt"
+	"testing"
+
+	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
+	"aksdrift/reports"
+	"aksdrift/reports/query"
+	"aksdrift/test/scenario"
+)
+
+func TestASharedResourceIsNamedWithAllItsClusters(t *testing.T) {
+	const network = scenario.Subscription + "/resourceGroups/net/providers/Microsoft.Network/virtualNetworks/hub"
+	var l scenario.Log
+	for _, name := range []string{"", "2", "3"} {
+		subnet := map[string]string{"3": "-elsewhere"}[name]
+		l.Read(0, scenario.Cluster+name, scenario.NewVersion, fmt.Sprintf(
+			`{"id":%q,"properties":{"agentPoolProfiles":[{"name":"a","vnetSubnetID":"%s/subnets/s"}]}}`,
+			scenario.Cluster+name, network+subnet))
+	}
+	l.Write(day, scenario.Write{Resource: network, Verb: "delete"})
+	reader := readerOf(t, &l)
+	for _, clusters := range [][]string{nil, {"shop2"}} {
+		timeline, err := reader.Timeline(t.Context(), query.Filter{Scope: query.Scope{Period: week.Period, Clusters: clusters}})
+		must(t, err)
+		timeline.Critical = nil
+		shows(t, render(t, timeline, reports.Text), "virtual network hub of shop, shop2")
+		deletion := lists.Last(timeline.Entries)
+		same(t, []string{"shop", "shop2"}, lists.Distinct(lists.Map(append(deletion.SharedWith, deletion.Cluster), arm.Name)))
+	}
+}
