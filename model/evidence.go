@@ -2,6 +2,7 @@ package model
 
 import (
 	"crypto/sha256"
+	"slices"
 
 	"aksdrift/diffing"
 )
@@ -124,6 +125,13 @@ type Record struct {
 	NewSnapshot      string `json:"newSnapshot,omitempty"`
 	// Edits have been through diffing.CleanEdits.
 	Edits []diffing.Edit `json:"edits,omitempty"`
+	// Cut tells that the record's attributes say that it lists only some of its paths. It is no part of the Digest.
+	Cut bool `json:"cut,omitzero"`
+}
+
+// Partial reports whether Resource Graph left paths out. It may say so of the record, or on any one path.
+func (r *Record) Partial() bool {
+	return r.Cut || slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool { return e.Truncated })
 }
 
 // PrunedPast stands in for the evidence of one history before Horizon, which has been pruned.

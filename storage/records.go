@@ -68,7 +68,7 @@ func (q *session) deleteRecordsBefore(history int64, t model.Time) {
 
 // distinctRecords puts records in time order, and keeps one of those that are identical.
 func (q *session) distinctRecords(records []packedRecord) []packedRecord {
-	// Of identical ones the longest comes first, which is the one with snapshot IDs.
+	// Of identical ones the longest comes first, which is the one with snapshot IDs, or that says that it is cut.
 	slices.SortFunc(records, func(a, b packedRecord) int {
 		return cmp.Or(cmp.Compare(a.time, b.time), len(b.data)-len(a.data), bytes.Compare(a.data, b.data))
 	})
@@ -128,11 +128,12 @@ func textsOf(r *model.Record) []*string {
 	}
 }
 
-// The bits that say what an edit has.
+// The bits that say what an edit has. isCut stands alone after the last edit, and is about the whole record.
 const (
 	hasPrevious = 1 << iota
 	hasNew
 	isTruncated
+	isCut
 )
 
 func packRecord(r *model.Record) packedRecord {
@@ -149,6 +150,9 @@ func packRecord(r *model.Record) packedRecord {
 			}
 		}
 	}
+	if r.Cut {
+		data = binary.AppendVarint(data, isCut)
+	}
 	return packedRecord{r.Time, data}
 }
 
@@ -159,6 +163,10 @@ func (q *session) unpackRecord(packed packedRecord) model.Record {
 	}
 	for len(fields.rest) > 0 {
 		has := fields.number()
+		if has == isCut {
+			r.Cut = true
+			continue
+		}
 		edit := diffing.Edit{Path: string(fields.bytes()), Truncated: has&isTruncated != 0}
 		if has&hasPrevious != 0 {
 			edit.Previous = new(string(fields.bytes()))

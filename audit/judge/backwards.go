@@ -25,15 +25,15 @@ func (j *judge) workBackwards() {
 		if s.kind == stepRemove {
 			continue
 		}
-		s.order = order
-		before, placed := state.UndoRecord(diffing.Record{Edits: s.record.Edits, Time: since, Order: s.order})
+		s.order = max(s.order, order)
+		before, placed := state.UndoRecord(diffing.Record{Edits: s.edits, Time: since, Order: s.order})
 		if !placed {
 			// What cannot be placed going back must not be placed going forward either.
 			s.order = diffing.OrderUnknown
-			before, _ = state.UndoRecord(diffing.Record{Edits: s.record.Edits, Time: since, Order: s.order})
+			before, _ = state.UndoRecord(diffing.Record{Edits: s.edits, Time: since, Order: s.order})
 		}
 		state = before
-		if s.continuity == broken {
+		if s.continuity == broken || s.partial() {
 			order = max(order, diffing.OrderInDoubt)
 			j.Continuity = broken
 		}
@@ -103,6 +103,7 @@ func lacksRecordOfRemoval(steps []*step) bool {
 
 func removalIsRecorded(w *write, steps []*step) bool {
 	return slices.ContainsFunc(steps, func(s *step) bool {
-		return s.updates() && s.record.Time >= w.entry.Time && s.time.Sub(w.end) <= settleWindow && tellsOfRemoval(s.record, w)
+		inTime := s.time >= w.entry.Time && s.time.Sub(w.end) <= settleWindow
+		return s.updates() && inTime && !s.partial() && tellsOfRemoval(s.record, w)
 	})
 }

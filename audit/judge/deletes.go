@@ -45,7 +45,7 @@ func (j *judge) remove(w *write) {
 	j.State, result = j.State.Without(w.scope)
 	j.SeenAt = j.latest
 	j.ChangeShownAt = j.latest
-	w.credit(result.Changes)
+	j.creditAfterObserved(w, result.Changes)
 	for i := range j.Recent {
 		if r := &j.Recent[i]; r.Scope.Within(w.scope) {
 			r.Stage = closed

@@ -79,6 +79,10 @@ type observedEntry struct {
 	evidence string
 	// secondary tells that it is not the usual entry of its evidence, and so never has the short ID.
 	secondary bool
+	// undated tells that its changes were made at some unknown time before the entry's.
+	undated bool
+	// earlier is how far putBefore has moved it back. Its ID goes by the time at which it was seen.
+	earlier model.Time
 }
 
 func shortObservedID(e model.Entry) string {
@@ -104,6 +108,7 @@ func withIDs(observed []*observedEntry) []model.Entry {
 			e.ID = exactObservedID(e.Entry, e.evidence)
 		}
 		entries[i] = e.Entry
+		entries[i].Time -= e.earlier
 	}
 	return entries
 }

@@ -67,7 +67,7 @@ func (j *judge) showsNeitherSide(document *diffing.State, s *step) bool {
 		return false
 	}
 	shown, _ := j.State.Fold(document)
-	_, result := shown.ApplyRecord(j.key, diffing.Record{Edits: s.record.Edits, Time: int64(s.time)})
+	_, result := shown.ApplyRecord(j.key, diffing.Record{Edits: s.edits, Time: int64(s.time)})
 	return !slices.ContainsFunc(changes, func(c diffing.Change) bool {
 		isAt := func(other diffing.Change) bool { return other.Path == c.Path }
 		return !slices.ContainsFunc(result.Missed, isAt)
@@ -100,7 +100,7 @@ func (j *judge) untoldChanges(state, view *diffing.State, later []*step) int {
 	count := len(shown.Changes)
 	for _, s := range later {
 		var result diffing.RecordResult
-		state, result = state.ApplyRecord(j.key, diffing.Record{Edits: s.record.Edits, Time: int64(s.time)})
+		state, result = state.ApplyRecord(j.key, diffing.Record{Edits: s.edits, Time: int64(s.time)})
 		count += len(result.Missed) + len(result.Known)
 	}
 	return count
@@ -111,6 +111,9 @@ func (j *judge) takeEarly(records []*step, at model.Time) {
 		j.mark(s)
 		s.owners = slices.DeleteFunc(slices.Clone(s.owners), func(w *write) bool { return w.entry.Time >= at })
 		j.update(s, at)
+	}
+	if len(records) > 0 {
+		j.putBefore(at, []diffing.Change{{}}) // Ahead of whatever the document shows.
 	}
 }
 
@@ -137,7 +140,7 @@ func (j *judge) takeRecordsBeforeRemoval(w *write) {
 
 // alreadyShows reports whether a record tells of changes, and a document has them all.
 func (j *judge) alreadyShows(view *diffing.State, s *step) bool {
-	_, result := view.ApplyRecord(j.key, diffing.Record{Edits: s.record.Edits, Time: int64(s.time)})
+	_, result := view.ApplyRecord(j.key, diffing.Record{Edits: s.edits, Time: int64(s.time)})
 	return len(result.Changes) == 0 && len(result.Known) > 0
 }
 

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -17,25 +18,32 @@ type ownerIndex struct {
 }
 
 // ownersOf returns the writes that were running or had just ended at a record's time, of those that have its
-// correlation ID if it has one. A record that comes later still goes to the last write with that ID.
-func (x *ownerIndex) ownersOf(r *model.Record) []*write {
-	for len(x.waiting) > 0 && x.waiting[0].entry.Time <= r.Time.Add(sameStart) {
+// correlation ID if it has one. A record that comes later still goes to the last write with that ID, and one that is
+// dated a little too early to the next.
+func (x *ownerIndex) ownersOf(r *model.Record, at model.Time) []*write {
+	for len(x.waiting) > 0 && x.waiting[0].entry.Time <= at.Add(sameStart) {
 		x.current = append(x.current, x.waiting[0])
 		x.latest[x.waiting[0].key.correlation] = x.waiting[0]
 		x.waiting = x.waiting[1:]
 	}
-	x.current = slices.DeleteFunc(x.current, func(w *write) bool { return !w.mayBeRecordedAt(r.Time) })
-	var owners []*write
-	for _, w := range x.current {
-		if r.Correlation == w.key.correlation && r.Correlation != "" || r.Correlation == "" && !namesAnotherUser(r, w) {
-			owners = append(owners, w)
-		}
+	x.current = slices.DeleteFunc(x.current, func(w *write) bool { return !w.mayBeRecordedAt(at) })
+	if r.Correlation == "" {
+		return lists.Filter(slices.Concat(x.current, x.beginningBy(at.Add(clockSkew))),
+			func(w *write) bool { return !namesAnotherUser(r, w) })
 	}
-	last := x.latest[r.Correlation]
-	if len(owners) == 0 && r.Correlation != "" && last != nil && r.Time.Sub(last.entry.Time) <= model.LongestWrite {
-		return []*write{last}
+	correlated := func(w *write) bool { return w.key.correlation == r.Correlation }
+	if owners := lists.Filter(x.current, correlated); len(owners) > 0 {
+		return owners
 	}
-	return owners
+	if last := x.latest[r.Correlation]; last != nil && at.Sub(last.entry.Time) <= model.LongestWrite {
+		return append([]*write{last}, lists.Filter(x.beginningBy(at.Add(clockSkew)), correlated)...)
+	}
+	return lists.Filter(x.beginningBy(at.Add(recordLag)), correlated)
+}
+
+// beginningBy returns the writes that have not begun yet, and will have by a time.
+func (x *ownerIndex) beginningBy(t model.Time) []*write {
+	return x.waiting[:sort.Search(len(x.waiting), func(i int) bool { return x.waiting[i].entry.Time > t })]
 }
 
 func (w *write) mayBeRecordedAt(t model.Time) bool {
@@ -51,11 +59,10 @@ func namesAnotherUser(r *model.Record, w *write) bool {
 }
 
 // effectiveTime moves a lagging record ahead of the next write, which would otherwise seem to be undone by it.
-func effectiveTime(r *model.Record, owner *write, writes []*write) model.Time {
-	at := r.Time
+func effectiveTime(at model.Time, owner *write, writes []*write) model.Time {
 	next := sort.Search(len(writes), func(i int) bool { return writes[i].entry.Time > owner.entry.Time })
 	if next < len(writes) && owner.ended && at.Sub(owner.end) <= recordLag {
 		at = min(at, max(owner.end, writes[next].entry.Time-1))
 	}
-	return max(at, owner.entry.Time)
+	return at
 }

@@ -7,15 +7,14 @@ import (
 	"time"
 
 	"aksdrift/diffing"
-	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
 const (
 	// recordLag is how long after a write's end a change record without a correlation ID may be its.
 	recordLag = 5 * time.Minute
-	// repeatWindow is how long after a change record Resource Graph may send the same one again.
-	repeatWindow = 15 * time.Minute
+	// clockSkew is how long before its change a record may be dated, as Resource Graph has a clock of its own.
+	clockSkew = 15 * time.Second
 	// nearWindow is how far a change record may lag at worst. It proves nothing within that time, yet raises doubt.
 	nearWindow = 15 * time.Minute
 )
@@ -42,7 +41,8 @@ type step struct {
 	read            model.Read   // stepRead
 	scope           diffing.Path // the child that was read, or empty
 	apiVersion      string
-	record          *model.Record // stepRecord
+	record          *model.Record  // stepRecord
+	edits           []diffing.Edit // those of the record that can be relied on
 	repeats         []*model.Record
 	owners          []*write
 	digest, content int64 // of the record
@@ -69,6 +69,11 @@ func plan(writes []*write, snapshots []model.Snapshot, records chain) []*step {
 	}
 	steps = slices.Concat(steps, readSteps(snapshots), recordSteps(records, audited))
 	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Or(cmp.Compare(a.time, b.time), int(a.kind-b.kind)) })
+	if len(records.links) > 0 {
+		for _, s := range steps {
+			s.from = s.from.Add(-clockSkew) // A record from just before may be its, and putBefore may date an entry there.
+		}
+	}
 	return steps
 }
 
@@ -106,67 +111,27 @@ func readSteps(snapshots []model.Snapshot) []*step {
 
 func recordSteps(records chain, writes []*write) []*step {
 	index := ownerIndex{waiting: writes, latest: map[string]*write{}}
-	var steps []*step
-	sinceLast := unbroken
-	for _, link := range records.links {
-		if link.taken {
-			continue
-		}
-		r := link.record
-		sinceLast = max(sinceLast, link.toPrevious)
-		s := &step{kind: stepRecord, time: r.Time, record: r, digest: link.digest, content: link.content, continuity: sinceLast}
-		if first := repeated(s, steps); first != nil {
-			first.repeats = append(first.repeats, r)
-			continue
-		}
-		sinceLast = unbroken
-		s.owners = index.ownersOf(r)
-		if len(s.owners) == 1 {
-			s.time = effectiveTime(r, s.owners[0], writes)
-		}
-		if len(steps) > 0 && s.continuity != untold {
-			s.time = max(s.time, lists.Last(steps).time) // Snapshot IDs put records in their true order.
+	steps := distinctRecords(records)
+	for i, s := range steps {
+		s.edits = s.record.Edits
+		if s.partial() {
+			s.edits, s.order = diffing.SureEdits(s.record.Resource, s.edits)
 		}
 		s.from = s.time
+		s.owners = index.ownersOf(s.record, s.time)
+		if len(s.owners) == 1 {
+			s.time = effectiveTime(s.time, s.owners[0], writes)
+		}
 		for _, w := range s.owners {
 			w.hasRecords = true
+			s.time = max(s.time, w.entry.Time)
 			s.from = min(s.from, w.entry.Time)
 		}
-		steps = append(steps, s)
+		if i > 0 && s.continuity != untold {
+			s.time = max(s.time, steps[i-1].time) // Snapshot IDs put records in their true order.
+		}
 	}
 	return steps
-}
-
-// repeated returns the step whose record a later one only repeats. There is none once a path has gone back to the value
-// that the later one starts from, or may have in a missing record, since it then tells of a new change.
-func repeated(later *step, steps []*step) *step {
-	r := later.record
-	gap := later.continuity == broken
-	for _, s := range slices.Backward(steps) {
-		earlier := s.record
-		sameWrite := r.Correlation == "" || r.Correlation == earlier.Correlation
-		switch {
-		case r.Time.Sub(earlier.Time) > repeatWindow:
-			return nil
-		case sameWrite && s.content == later.content && (!gap || r.NewSnapshot == earlier.NewSnapshot):
-			return s
-		case earlier.Type != model.RecordUpdate || r.Type != model.RecordUpdate || leadsTo(earlier, r):
-			return nil
-		}
-		gap = gap || s.continuity == broken
-	}
-	return nil
-}
-
-func leadsTo(earlier, r *model.Record) bool {
-	return slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool {
-		i, found := slices.BinarySearchFunc(earlier.Edits, e, func(a, b diffing.Edit) int { return strings.Compare(a.Path, b.Path) })
-		if !found {
-			return false
-		}
-		left := earlier.Edits[i].New
-		return left == e.Previous || left != nil && e.Previous != nil && *left == *e.Previous
-	})
 }
 
 // observation describes a read or a record, taken at a time that may be earlier than its own.

@@ -25,8 +25,15 @@ func (j *judge) record(s *step) {
 	}
 }
 
+// create takes in a record of a creation, unless that has been told: nothing is made twice without a delete between.
 func (j *judge) create(s *step) {
 	j.noteRecordedChange(nil, s.time)
+	made := func(r recentWrite) bool { return r.Made && r.Scope == "" && r.spans(s.time) }
+	toldByRecord := j.SeenAt < j.ChangeShownAt && s.time.Sub(j.ChangeShownAt) <= model.LongestWrite
+	if slices.ContainsFunc(j.Recent, made) || toldByRecord {
+		return
+	}
+	j.ChangeShownAt = s.time
 	for _, w := range s.owners {
 		if w.puts() && w.scope == "" && !w.failed && !w.hadState {
 			w.entry.Verdict = model.Created
@@ -44,13 +51,13 @@ func (j *judge) create(s *step) {
 
 // recordOf returns a step's record with what the history so far says about how to read it.
 func (j *judge) recordOf(s *step) diffing.Record {
-	r := diffing.Record{Edits: s.record.Edits, Time: int64(s.time), Order: s.order}
+	r := diffing.Record{Edits: s.edits, Time: int64(s.time), Order: s.order}
 	if j.Continuity == broken || s.continuity == broken {
 		r.Order = max(r.Order, diffing.OrderInDoubt)
 		answered := slices.ContainsFunc(s.owners, func(w *write) bool { return w.shown != nil })
-		r.Fresh = !answered && s.record.Time.Sub(j.ChangeShownAt) > nearWindow
+		r.Fresh = !answered && s.recorded().Sub(j.ChangeShownAt) > nearWindow
 	}
-	if max(j.Continuity, s.continuity) != unbroken && j.lacksNewChild(s) {
+	if max(j.Continuity, s.continuity) != unbroken && j.lacksNewChild(s) || s.partial() && j.deletesChildNear(s.time) {
 		r.Order = diffing.OrderUnknown
 	}
 	return r
@@ -63,6 +70,11 @@ func (j *judge) lacksNewChild(s *step) bool {
 	})
 }
 
+// deletesChildNear reports whether a record of some time may tell of a delete that shifts the items of a list.
+func (j *judge) deletesChildNear(at model.Time) bool {
+	return slices.ContainsFunc(j.Recent, func(r recentWrite) bool { return (r.Removed || r.creditableDelete()) && r.isNear(at) })
+}
+
 // apply takes a record into the state.
 func (j *judge) apply(s *step) diffing.RecordResult {
 	var result diffing.RecordResult
@@ -72,11 +84,27 @@ func (j *judge) apply(s *step) diffing.RecordResult {
 	if j.Continuity == unbroken {
 		result.Missed = nil // No record is missing, so this one is older than the last read.
 	}
+	if s.partial() {
+		j.Continuity = broken // What it leaves out is as good as a lost record.
+		j.noteCutRecord(s)
+	}
 	result.Missed = j.withoutToldByIndex(result.Missed)
 	j.rememberToldByIndex(result.Changes)
 	j.linkChanges(result.Missed)
 	j.linkChanges(result.Changes)
 	return result
+}
+
+// noteCutRecord keeps a partial record from proving a no-op, or even a probable one, of any write that it may tell of.
+func (j *judge) noteCutRecord(s *step) {
+	for _, r := range j.Recent {
+		if r.write != nil && r.isNear(s.time) {
+			r.write.records = broken
+		}
+	}
+	for _, w := range s.owners {
+		w.records, w.recordsTellOfChange = broken, true
+	}
 }
 
 // update gives each change of a record to the one write that can have made it, or else to an observed entry.
@@ -119,22 +147,23 @@ func (j *judge) update(s *step, at model.Time) {
 	}
 	for _, w := range s.owners {
 		if w.entry.Verdict != model.Created || w.hadState {
-			w.credit(credits[w])
+			j.creditAfterObserved(w, credits[w])
 			j.weighOwnRecord(w, s, result, len(credits[w]) > 0)
 		}
 	}
+	j.putBefore(at, others)
 	if e := j.observeChanges(others, candidates, s.observation(at)); e != nil && len(credits) == 0 {
 		e.Suppressed, e.Unknown = result.Suppressed, result.Unknown
 		j.signObserved(e, s)
 	} else if e != nil {
-		e.End = max(at, s.record.Time)
+		e.End = max(at, s.recorded())
 	}
 }
 
 // signObserved completes an observed entry with what its record says of who and when.
 func (j *judge) signObserved(e *model.Entry, s *step) {
 	e.Correlation = s.record.Correlation
-	e.End = max(e.Time, s.record.Time)
+	e.End = max(e.Time, s.recorded())
 	actor := s.record.Caller.Actor()
 	if len(e.Candidates) == 0 || len(s.owners) == 0 && s.record.Correlation != "" && actor.ID != "" {
 		e.Actor = actor
@@ -232,9 +261,10 @@ func (j *judge) observeMissed(s *step, at model.Time, missed []diffing.Change) {
 		}
 	}
 	if e := j.observeChanges(missed, candidates, s.observation(at).missedBefore()); e != nil {
-		e.End = max(at, s.record.Time)
+		e.End = max(at, s.recorded())
+		lists.Last(j.observed).undated = true
 	}
-	if len(s.owners) == 1 && s.record.Correlation != "" && !beginsMidway(s.record) {
+	if len(s.owners) == 1 && s.record.Correlation != "" && !s.partial() && !beginsMidway(s.record) {
 		for i := range j.Recent {
 			j.Recent[i].Recorded = j.Recent[i].Recorded || j.Recent[i].write == s.owners[0]
 		}
@@ -246,8 +276,8 @@ func (j *judge) overtaken(w *write, s *step) bool {
 	if w.shown == nil || w.shown == j.State {
 		return false
 	}
-	_, then := w.shown.Apply(j.key, s.record.Edits, int64(s.time))
-	_, now := j.State.Apply(j.key, s.record.Edits, int64(s.time))
+	_, then := w.shown.Apply(j.key, s.edits, int64(s.time))
+	_, now := j.State.Apply(j.key, s.edits, int64(s.time))
 	return len(then.Changes) == 0 && len(now.Changes) > 0
 }
 

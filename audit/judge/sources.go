@@ -30,5 +30,8 @@ func SourcesOf(e model.Entry, evidence model.Evidence) (rows []model.Event, reco
 func (s *step) observed(e model.Entry) bool {
 	seen := s.observation(e.Time)
 	usual := !seen.secondary && strings.EqualFold(seen.resource, e.Resource) && e.ID == shortObservedID(e)
-	return usual || e.ID == exactObservedID(e, seen.evidence) || e.ID == exactObservedID(e, seen.missedBefore().evidence)
+	// The ID of an entry that was dated back is of another time, and its end is its record's.
+	datedBack := e.Kind == model.KindObserved && e.Time < e.End && (e.End == s.recorded() || e.End == s.time)
+	return usual || datedBack || e.ID == exactObservedID(e, seen.evidence) ||
+		e.ID == exactObservedID(e, seen.missedBefore().evidence)
 }

@@ -20,6 +20,11 @@ var (
 	unattributed = []string{"unspecified", "system", "unknown"}
 )
 
+var errNoPaths = errors.New("the record's changes are not a map of paths to values")
+
+// pathChange is what a record says of one path.
+type pathChange struct{ PreviousValue, NewValue, IsTruncated jsontext.Value }
+
 func (d *Decoder) change() Item {
 	r := &d.row
 	item := d.place(model.FeedFileChanges, r.text(changeTarget), changeTime)
@@ -39,11 +44,15 @@ func (d *Decoder) change() Item {
 	case !slices.Contains(recordTypes, record.Type):
 		item.Err = fmt.Errorf("changeType %q is not Create, Update or Delete", record.Type)
 	case r.has(changeList):
-		record.Edits, item.Err = readEdits(item.Resource, r.plain(r.values[changeList]))
+		record.Edits, record.Cut, item.Err = readEdits(item.Resource, r.plain(r.values[changeList]))
 	case record.Type == model.RecordUpdate:
 		item.Err = errors.New("the change record does not list its changes: export the whole properties column")
 	}
 	if item.Err == nil {
+		count, _ := strconv.Atoi(r.text(changeCount)) // Where there is none, nothing is known to be missing.
+		// A Create or a Delete may count paths and list none.
+		overCounted := record.Type == model.RecordUpdate && count > len(record.Edits)
+		record.Cut = record.Cut || overCounted || strings.EqualFold(r.text(changeCut), "true")
 		item.Change = record
 	}
 	return item
@@ -66,19 +75,34 @@ func (r *row) changer() model.Caller {
 	return who
 }
 
-func readEdits(resource string, changes []byte) ([]diffing.Edit, error) {
-	var paths map[string]struct{ PreviousValue, NewValue, IsTruncated jsontext.Value }
+// readEdits also reports whether isTruncated stands among the paths.
+func readEdits(resource string, changes []byte) (edits []diffing.Edit, cut bool, err error) {
+	var paths map[string]pathChange
 	if json.Unmarshal(changes, &paths, anySpelling) != nil {
-		return nil, errors.New("the record's changes are not a map of paths to values")
+		var members map[string]jsontext.Value
+		if json.Unmarshal(changes, &members, anySpelling) != nil {
+			return nil, false, errNoPaths
+		}
+		paths = map[string]pathChange{}
+		for path, value := range members {
+			var change pathChange
+			switch {
+			case strings.EqualFold(path, "isTruncated"):
+				cut = isTrue(value)
+			case json.Unmarshal(value, &change, anySpelling) != nil:
+				return nil, false, errNoPaths
+			default:
+				paths[path] = change
+			}
+		}
 	}
-	var edits []diffing.Edit
 	for path, change := range paths {
 		edits = append(edits, diffing.Edit{
 			Path: model.ValidText(path), Previous: scalar(change.PreviousValue), New: scalar(change.NewValue),
 			Truncated: isTrue(change.IsTruncated),
 		})
 	}
-	return diffing.CleanEdits(resource, edits), nil
+	return diffing.CleanEdits(resource, edits), cut, nil
 }
 
 // scalar returns the text of a value, and nil for one that is missing, null or, as in Azure's documents, "null".

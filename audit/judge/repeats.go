@@ -1,0 +1,111 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"aksdrift/diffing"
+	"aksdrift/internal/lists"
+	"aksdrift/model"
+)
+
+const (
+	// repeatWindow is how long after a change record, or its last repeat, Resource Graph may send the same one again.
+	repeatWindow = 15 * time.Minute
+	// longestRepeating is how long that may go on.
+	longestRepeating = time.Hour
+)
+
+// distinctRecords returns a step for each record, however often it was sent.
+func distinctRecords(records chain) []*step {
+	var steps []*step
+	sinceLast := unbroken
+	for _, link := range records.links {
+		if link.taken {
+			continue
+		}
+		sinceLast = max(sinceLast, link.toPrevious)
+		s := &step{
+			kind: stepRecord, time: link.time, record: link.record, digest: link.digest, content: link.content, continuity: sinceLast,
+		}
+		if first := repeated(s, steps); first != nil {
+			s = first
+			s.addRepeat(link.record)
+		} else {
+			sinceLast = unbroken
+			steps = append(steps, s)
+		}
+		for _, r := range link.copies {
+			s.addRepeat(r)
+		}
+	}
+	return steps
+}
+
+// addRepeat notes that a step's record was sent again. The step goes by the first that says who made the change.
+func (s *step) addRepeat(r *model.Record) {
+	if s.record.Correlation == "" && (r.Correlation != "" || s.record.Caller.ID == "" && r.Caller.ID != "") {
+		s.record, r = r, s.record
+	}
+	s.repeats = append(s.repeats, r)
+}
+
+// recorded returns when the step's record was first sent.
+func (s *step) recorded() model.Time {
+	at := s.record.Time
+	for _, r := range s.repeats {
+		at = min(at, r.Time)
+	}
+	return at
+}
+
+// partial reports whether the step's record lists only some of what changed.
+func (s *step) partial() bool {
+	return s.record.Partial() || slices.ContainsFunc(s.repeats, (*model.Record).Partial)
+}
+
+// repeated returns the step whose record a later one only repeats. There is none once a path has gone back to the value
+// that the later one starts from, or may have in a missing record, since it then tells of a new change.
+func repeated(later *step, steps []*step) *step {
+	r := later.record
+	gap := later.continuity == broken
+	for _, s := range slices.Backward(steps) {
+		earlier, lastSent := s.record, s.record.Time
+		if len(s.repeats) > 0 {
+			lastSent = max(lastSent, lists.Last(s.repeats).Time)
+		}
+		switch {
+		case later.time.Sub(s.time) > longestRepeating:
+			return nil
+		case s.content == later.content && r.Time.Sub(lastSent) <= repeatWindow && mayRepeat(earlier, r, gap):
+			return s
+		case undoes(earlier, r):
+			return nil
+		}
+		gap = gap || s.continuity == broken || s.partial()
+	}
+	return nil
+}
+
+// mayRepeat reports whether two records with the same content may be of one change. With gap, a record between them is
+// missing or partial.
+func mayRepeat(earlier, r *model.Record, gap bool) bool {
+	sameWrite := r.Correlation == "" || earlier.Correlation == "" || r.Correlation == earlier.Correlation
+	return sameWrite && (!gap || r.NewSnapshot == earlier.NewSnapshot || r.Type != model.RecordUpdate)
+}
+
+// undoes reports whether an earlier record leaves the resource as r finds it, so that r may be news.
+func undoes(earlier, r *model.Record) bool {
+	if r.Type != model.RecordUpdate {
+		return earlier.Type != model.RecordUpdate && earlier.Type != r.Type
+	}
+	return earlier.Type != model.RecordUpdate || slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool {
+		i, found := slices.BinarySearchFunc(earlier.Edits, e, func(a, b diffing.Edit) int { return strings.Compare(a.Path, b.Path) })
+		if !found {
+			return false
+		}
+		left := earlier.Edits[i].New
+		return left == e.Previous || left != nil && e.Previous != nil && *left == *e.Previous
+	})
+}
