@@ -55,3 +55,26 @@ func (f *field) keyLength(path string) int {
 	}
 	return len(path)
 }
+
+// Named returns a path with each bare index replaced by the key of the item that is there now, or "" if there is none.
+func (s *State) Named(path Path) Path {
+	var named Path
+	for _, step := range path.Steps() {
+		parent := s.Get(named)
+		if parent.IsZero() || parent.node.kind != kindArray {
+			named = named.Member(step)
+			continue
+		}
+		if i, err := strconv.Atoi(step); err == nil {
+			if i < 0 || i >= parent.Len() {
+				return ""
+			}
+			step = parent.rules().label(&parent.node.kids[i], i)
+		}
+		named = named.Item(step)
+	}
+	return named
+}
+
+// MayMoveByItself reports whether a path moves without any write in some items of its list, as a pool's count does.
+func (s *State) MayMoveByItself(path Path) bool { return s.kind.root.find(path).selfMoving != "" }

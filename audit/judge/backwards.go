@@ -33,7 +33,7 @@ func (j *judge) workBackwards() {
 			before, _ = state.UndoRecord(diffing.Record{Edits: s.edits, Time: since, Order: s.order})
 		}
 		state = before
-		if s.continuity == broken || s.partial() {
+		if s.continuity == broken || s.partial {
 			order = max(order, diffing.OrderInDoubt)
 			j.Continuity = broken
 		}
@@ -104,6 +104,6 @@ func lacksRecordOfRemoval(steps []*step) bool {
 func removalIsRecorded(w *write, steps []*step) bool {
 	return slices.ContainsFunc(steps, func(s *step) bool {
 		inTime := s.time >= w.entry.Time && s.time.Sub(w.end) <= settleWindow
-		return s.updates() && inTime && !s.partial() && tellsOfRemoval(s.record, w)
+		return s.updates() && inTime && !s.partial && tellsOfRemoval(s.record, w)
 	})
 }

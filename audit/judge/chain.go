@@ -32,7 +32,7 @@ type link struct {
 	record *model.Record
 	// time is the record's own, or that of a record which follows it and is dated earlier.
 	time model.Time
-	// copies are the later records that have its content and its snapshot IDs.
+	// copies are the later records that have its snapshot IDs.
 	copies          []*model.Record
 	digest, content int64
 	// taken tells that the record was judged before the checkpoint.
@@ -89,25 +89,27 @@ func linksByTime(records []model.Record) []link {
 
 // foldCopies takes out the records that were sent again under the same snapshot IDs.
 func (c *chain) foldCopies() {
-	type identity struct {
-		previous, next string
-		content        int64
-	}
-	first := map[identity]int{}
+	type snapshots struct{ previous, next string }
+	first := map[snapshots]int{}
 	kept := c.links[:0]
 	for _, l := range c.links {
-		id := identity{l.record.PreviousSnapshot, l.record.NewSnapshot, l.content}
-		if i, seen := first[id]; seen && l.time.Sub(kept[i].time) <= tangleWindow {
+		ids := snapshots{l.record.PreviousSnapshot, l.record.NewSnapshot}
+		if i, seen := first[ids]; seen && l.isCopyOf(kept[i]) {
 			kept[i].copies = append(kept[i].copies, l.record)
 			c.tangles = append(c.tangles, model.Interval{From: kept[i].time, To: l.time})
 			continue
 		}
-		if id.previous != "" || id.next != "" {
-			first[id] = len(kept)
+		if ids != (snapshots{}) {
+			first[ids] = len(kept)
 		}
 		kept = append(kept, l)
 	}
 	c.links = kept
+}
+
+// isCopyOf reports whether a record is an earlier one with the same snapshot IDs again. Either may be cut.
+func (l link) isCopyOf(first link) bool {
+	return l.time.Sub(first.time) <= tangleWindow && (l.content == first.content || l.record.Partial() || first.record.Partial())
 }
 
 // orderBySnapshots moves a record ahead of the one that begins where it ends. Records lag and are hardly ever early, so

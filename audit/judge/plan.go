@@ -43,6 +43,7 @@ type step struct {
 	apiVersion      string
 	record          *model.Record  // stepRecord
 	edits           []diffing.Edit // those of the record that can be relied on
+	partial         bool           // the record lists only some of what changed
 	repeats         []*model.Record
 	owners          []*write
 	digest, content int64 // of the record
@@ -113,10 +114,7 @@ func recordSteps(records chain, writes []*write) []*step {
 	index := ownerIndex{waiting: writes, latest: map[string]*write{}}
 	steps := distinctRecords(records)
 	for i, s := range steps {
-		s.edits = s.record.Edits
-		if s.partial() {
-			s.edits, s.order = diffing.SureEdits(s.record.Resource, s.edits)
-		}
+		s.readEdits()
 		s.from = s.time
 		s.owners = index.ownersOf(s.record, s.time)
 		if len(s.owners) == 1 {

@@ -57,7 +57,7 @@ func (j *judge) recordOf(s *step) diffing.Record {
 		answered := slices.ContainsFunc(s.owners, func(w *write) bool { return w.shown != nil })
 		r.Fresh = !answered && s.recorded().Sub(j.ChangeShownAt) > nearWindow
 	}
-	if max(j.Continuity, s.continuity) != unbroken && j.lacksNewChild(s) || s.partial() && j.deletesChildNear(s.time) {
+	if max(j.Continuity, s.continuity) != unbroken && j.lacksNewChild(s) || s.partial && j.deletesChildNear(s.time) {
 		r.Order = diffing.OrderUnknown
 	}
 	return r
@@ -84,7 +84,7 @@ func (j *judge) apply(s *step) diffing.RecordResult {
 	if j.Continuity == unbroken {
 		result.Missed = nil // No record is missing, so this one is older than the last read.
 	}
-	if s.partial() {
+	if s.partial {
 		j.Continuity = broken // What it leaves out is as good as a lost record.
 		j.noteCutRecord(s)
 	}
@@ -132,7 +132,9 @@ func (j *judge) update(s *step, at model.Time) {
 	for _, c := range result.Changes {
 		able := lists.Filter(s.owners, func(w *write) bool { return mayHaveMade(w.scope, c.Path) })
 		var writer *write
-		if len(able) == 1 && !able[0].failed {
+		// An index does not tell whether the item is one that moves by itself, such as an autoscaled pool.
+		mayBeNobodys := s.record.Correlation == "" && hasIndex(c.Path) && j.State.MayMoveByItself(c.Path)
+		if len(able) == 1 && !able[0].failed && !mayBeNobodys {
 			writer = able[0]
 		}
 		switch {
@@ -147,12 +149,19 @@ func (j *judge) update(s *step, at model.Time) {
 	}
 	for _, w := range s.owners {
 		if w.entry.Verdict != model.Created || w.hadState {
+			for i, c := range credits[w] {
+				j.noteEntered(c.Path, enteredChange{write: w, position: len(w.changes) + i})
+			}
 			j.creditAfterObserved(w, credits[w])
 			j.weighOwnRecord(w, s, result, len(credits[w]) > 0)
 		}
 	}
 	j.putBefore(at, others)
-	if e := j.observeChanges(others, candidates, s.observation(at)); e != nil && len(credits) == 0 {
+	e := j.observeChanges(others, candidates, s.observation(at))
+	for i, c := range others {
+		j.noteEntered(c.Path, enteredChange{observed: e, position: i})
+	}
+	if e != nil && len(credits) == 0 {
 		e.Suppressed, e.Unknown = result.Suppressed, result.Unknown
 		j.signObserved(e, s)
 	} else if e != nil {
@@ -264,7 +273,7 @@ func (j *judge) observeMissed(s *step, at model.Time, missed []diffing.Change) {
 		e.End = max(at, s.recorded())
 		lists.Last(j.observed).undated = true
 	}
-	if len(s.owners) == 1 && s.record.Correlation != "" && !s.partial() && !beginsMidway(s.record) {
+	if len(s.owners) == 1 && s.record.Correlation != "" && !s.partial && !beginsMidway(s.record) {
 		for i := range j.Recent {
 			j.Recent[i].Recorded = j.Recent[i].Recorded || j.Recent[i].write == s.owners[0]
 		}

@@ -60,15 +60,27 @@ func (s *step) recorded() model.Time {
 	return at
 }
 
-// partial reports whether the step's record lists only some of what changed.
-func (s *step) partial() bool {
-	return s.record.Partial() || slices.ContainsFunc(s.repeats, (*model.Record).Partial)
+// readEdits goes by the fullest copy of the step's record.
+func (s *step) readEdits() {
+	s.edits, s.partial = s.record.Edits, s.record.Partial()
+	for _, r := range s.repeats {
+		if len(r.Edits) > len(s.edits) {
+			s.edits, s.partial = r.Edits, r.Partial()
+		}
+		s.partial = s.partial || len(r.Edits) == len(s.edits) && r.Partial()
+	}
+	if s.partial {
+		s.edits, s.order = diffing.SureEdits(s.record.Resource, s.edits)
+	}
 }
 
 // repeated returns the step whose record a later one only repeats. There is none once a path has gone back to the value
 // that the later one starts from, or may have in a missing record, since it then tells of a new change.
 func repeated(later *step, steps []*step) *step {
 	r := later.record
+	if r.Partial() {
+		return nil // What it leaves out may be news.
+	}
 	gap := later.continuity == broken
 	for _, s := range slices.Backward(steps) {
 		earlier, lastSent := s.record, s.record.Time
@@ -83,7 +95,7 @@ func repeated(later *step, steps []*step) *step {
 		case undoes(earlier, r):
 			return nil
 		}
-		gap = gap || s.continuity == broken || s.partial()
+		gap = gap || s.continuity == broken || earlier.Partial()
 	}
 	return nil
 }
