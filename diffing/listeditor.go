@@ -243,13 +243,20 @@ func (l *listEdit) fillSlots(slots []slot) {
 	}
 
 	var restored, placed []indexedItem
-	for _, s := range slots {
+	// Only the last slot of a shift lists all of its item, so what is not known is passed on from there.
+	onlyRecorded := map[string]*node{}
+	for _, s := range slices.Backward(slots) {
 		from, to := find(s.went, s.index), find(s.came, s.index)
-		item := l.fillSlot(s, l.knownAt(from), l.knownAt(to))
+		came := l.knownAt(to)
+		if from < 0 && to < 0 && !l.partial {
+			came = onlyRecorded[s.came]
+		}
+		item := l.fillSlot(s, l.knownAt(from), came)
 		if from >= 0 {
 			l.before[from], l.after[from] = item.before, nil
 		} else if item.before != nil {
 			restored = append(restored, indexedItem{s.index, item.before})
+			onlyRecorded[s.went] = item.before
 		}
 		if to >= 0 && !went[s.came] {
 			// The state has the item already, as a read showed it before the record came.
@@ -259,6 +266,8 @@ func (l *listEdit) fillSlots(slots []slot) {
 			placed = append(placed, indexedItem{s.index, item.after})
 		}
 	}
+	slices.Reverse(restored)
+	slices.Reverse(placed)
 	l.before = insertAll(l.before, restored)
 	l.after = insertAll(l.after, placed)
 }

@@ -138,6 +138,35 @@ func (j *judge) takeRecordsBeforeRemoval(w *write) {
 	}
 }
 
+// takeEarlierRead takes a read that is dated seconds after the record being taken, and still shows what that starts from.
+// The clocks differ, and nothing was undone. It reports whether there was one, which has then taken the record's place.
+func (j *judge) takeEarlierRead(record *step) bool {
+	count := slices.IndexFunc(j.steps[j.next:], func(s *step) bool { return !s.updates() || s.time.Sub(record.time) > clockSkew })
+	if count <= 0 {
+		return false
+	}
+	steps := j.steps[j.next : j.next+count+1]
+	read := steps[count]
+	if read.kind != stepRead || read.scope != "" || read.done || read.time.Sub(record.time) > clockSkew {
+		return false
+	}
+	view := j.bodies.read(read)
+	if view == nil {
+		return false
+	}
+	_, result := view.ApplyRecord(j.key, diffing.Record{Edits: record.edits, Time: int64(record.time)})
+	if len(result.Changes) == 0 || len(result.Known)+len(result.Missed) > 0 || result.Unplaced {
+		return false
+	}
+	copy(steps[1:], steps)
+	steps[0], record.done = read, false
+	for _, s := range steps {
+		s.time = read.time
+	}
+	j.take(read)
+	return true
+}
+
 // alreadyShows reports whether a record tells of changes, and a document has them all.
 func (j *judge) alreadyShows(view *diffing.State, s *step) bool {
 	_, result := view.ApplyRecord(j.key, diffing.Record{Edits: s.edits, Time: int64(s.time)})

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 // record takes in one of Resource Graph's change records.
 func (j *judge) record(s *step) {
+	if j.takeEarlierRead(s) {
+		return
+	}
 	j.expire(s.time)
 	switch r := s.record; r.Type {
 	case model.RecordDelete:
@@ -103,8 +107,13 @@ func (j *judge) noteCutRecord(s *step) {
 		}
 	}
 	for _, w := range s.owners {
-		w.records, w.recordsTellOfChange = broken, true
+		w.records, w.recordsTellOfChange, w.recordCut = broken, true, true
 	}
+}
+
+// leftOutOf tells the reader of an entry that a partial record may have had more changes within a scope.
+func leftOutOf(scope diffing.Path) diffing.Reason {
+	return diffing.Reason{Path: cmp.Or(scope, "properties"), Reason: model.ReasonRecordMissing}
 }
 
 // update gives each change of a record to the one write that can have made it, or else to an observed entry.
@@ -163,6 +172,9 @@ func (j *judge) update(s *step, at model.Time) {
 	}
 	if e != nil && len(credits) == 0 {
 		e.Suppressed, e.Unknown = result.Suppressed, result.Unknown
+		if s.partial {
+			e.Unknown = append(slices.Clip(e.Unknown), leftOutOf(""))
+		}
 		j.signObserved(e, s)
 	} else if e != nil {
 		e.End = max(at, s.recorded())

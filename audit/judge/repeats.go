@@ -81,7 +81,7 @@ func repeated(later *step, steps []*step) *step {
 	if r.Partial() {
 		return nil // What it leaves out may be news.
 	}
-	gap := later.continuity == broken
+	gap, undone := later.continuity == broken, false
 	for _, s := range slices.Backward(steps) {
 		earlier, lastSent := s.record, s.record.Time
 		if len(s.repeats) > 0 {
@@ -90,9 +90,12 @@ func repeated(later *step, steps []*step) *step {
 		switch {
 		case later.time.Sub(s.time) > longestRepeating:
 			return nil
-		case s.content == later.content && r.Time.Sub(lastSent) <= repeatWindow && mayRepeat(earlier, r, gap):
+		case s.content != later.content || r.Time.Sub(lastSent) > repeatWindow:
+		case !undone && mayRepeat(earlier, r, gap), isSameEvent(earlier, r):
 			return s
-		case undoes(earlier, r):
+		}
+		undone = undone || undoes(earlier, r)
+		if undone && r.Type == model.RecordUpdate {
 			return nil
 		}
 		gap = gap || s.continuity == broken || earlier.Partial()
@@ -105,6 +108,12 @@ func repeated(later *step, steps []*step) *step {
 func mayRepeat(earlier, r *model.Record, gap bool) bool {
 	sameWrite := r.Correlation == "" || earlier.Correlation == "" || r.Correlation == earlier.Correlation
 	return sameWrite && (!gap || r.NewSnapshot == earlier.NewSnapshot || r.Type != model.RecordUpdate)
+}
+
+// isSameEvent reports whether two Creates, or two Deletes, are of one write, whatever has happened between them.
+func isSameEvent(earlier, r *model.Record) bool {
+	sameSnapshots := r.PreviousSnapshot == earlier.PreviousSnapshot && r.NewSnapshot == earlier.NewSnapshot
+	return r.Type != model.RecordUpdate && r.Correlation != "" && r.Correlation == earlier.Correlation && sameSnapshots
 }
 
 // undoes reports whether an earlier record leaves the resource as r finds it, so that r may be news.

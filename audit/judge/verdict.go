@@ -21,6 +21,7 @@ type outcome struct {
 
 	records              continuity // of the change records around it
 	recordSeen           bool
+	recordCut            bool // one of its own records is partial
 	startRecorded        bool // one of its own records begins before Azure set to work
 	recordedInFull       bool // its own records go on until Azure has finished
 	recordsTellOfChange  bool // its own records leave room for a change
@@ -94,6 +95,9 @@ func (w *write) conclude() model.Entry {
 		}
 		e.Suppressed = slices.DeleteFunc(slices.Clone(e.Suppressed), settled)
 		e.Unknown = slices.DeleteFunc(slices.Clone(e.Unknown), settled)
+		if w.recordCut && !w.compared {
+			e.Unknown = append(e.Unknown, leftOutOf(w.scope))
+		}
 	}
 	e.Verdict, e.Reason = w.verdict(len(changes) > 0)
 	return e

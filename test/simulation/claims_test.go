@@ -18,6 +18,8 @@ import (
 type checker struct {
 	*world
 	now model.Time
+	// early is how long before its change a record may be dated. Nothing shows that of a change with no write.
+	early time.Duration
 	// pieces are all the evidence, whether or not it has arrived.
 	pieces []piece
 	// falsehoods are what was said and is not so.
@@ -37,7 +39,9 @@ func (c *checker) logged(w *write) bool {
 // recordOverdue reports whether Azure has kept back a record of the write for longer than anyone can wait for one.
 func (c *checker) recordOverdue(w *write) bool {
 	return slices.ContainsFunc(c.pieces, func(p piece) bool {
-		arrived := func(other piece) bool { return other.record == p.record && c.stored(other) }
+		arrived := func(other piece) bool {
+			return other.record != nil && other.of == w && other.record.NewSnapshot == p.record.NewSnapshot && c.stored(other)
+		}
 		return p.of == w && p.record != nil && c.now.Sub(w.end) >= model.Lag && !slices.ContainsFunc(c.pieces, arrived)
 	})
 }
@@ -258,7 +262,7 @@ func pathsOf(states []state, others map[string]string) []string {
 
 // state checks that each value was true at some time since the last snapshot. Later changes may not be known yet.
 func (c *checker) state(r *resource, shown reports.State) {
-	possible := r.between(slices.Max(c.snapshots(r, shown.At)), shown.At)
+	possible := r.between(slices.Max(c.snapshots(r, shown.At)), shown.At.Add(c.early))
 	values := flatten("", shown.State)
 	for _, path := range pathsOf(possible, values) {
 		if truth := valuesAt(path, possible); !slices.Contains(truth, values[path]) {

@@ -19,6 +19,8 @@ type azure struct {
 	LogsBodies, GivesRecords, CorrelatesRecords bool
 	// RecordsProgress tells that change records also show provisioningState, so that even a no-op leaves two.
 	RecordsProgress bool
+	// Skew is how far the clock that dates change records is ahead of the log's.
+	Skew time.Duration
 }
 
 // piece is one row, change record or snapshot on its way to the store.
@@ -119,7 +121,7 @@ func (a azure) recordsOf(r *resource) []happening {
 		recorded = max(recorded.Add(time.Second), s.since.Add(pick(d, 2*time.Second, 30*time.Second, 100*time.Second)))
 		number++
 		record := &model.Record{
-			Time: recorded, Resource: r.id, Type: model.RecordUpdate, Edits: diffing.CleanEdits(r.id, edits),
+			Time: recorded.Add(a.Skew), Resource: r.id, Type: model.RecordUpdate, Edits: diffing.CleanEdits(r.id, edits),
 			PreviousSnapshot: fmt.Sprint("snapshot-", number-1), NewSnapshot: fmt.Sprint("snapshot-", number),
 		}
 		if a.CorrelatesRecords && s.by != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"aksdrift/diffing"
 	"aksdrift/model"
 )
 
@@ -33,6 +34,9 @@ var faults = []fault{
 	{name: "lost record", strikes: isRecord, spoil: lose},
 	{name: "late record", strikes: isRecord, spoil: delay},
 	{name: "repeated record", strikes: isRecord, spoil: repeat},
+	{name: "record sent again", strikes: isRecord, spoil: sendAgain},
+	{name: "cut record", strikes: isRecord, spoil: cut},
+	{name: "misdated record", strikes: isRecord, spoil: misdate},
 	{name: "lost snapshot", strikes: isSnapshot, spoil: lose},
 	{name: "late snapshot", strikes: isSnapshot, spoil: delay},
 	{name: "repeated snapshot", strikes: isSnapshot, spoil: repeat},
@@ -67,6 +71,35 @@ func delay(d dice, p piece) []piece {
 }
 
 func repeat(d dice, p piece) []piece { return append(delay(d, p), p) }
+
+// sendAgain gives the copy a time of its own. It may not say who made the change.
+func sendAgain(d dice, p piece) []piece {
+	again, record := p, *p.record
+	after := pick(d, time.Second, 10*time.Minute, 40*time.Minute)
+	record.Time, again.arrives, again.record = record.Time.Add(after), p.arrives.Add(after), &record
+	if d.oneIn(2) {
+		record.Correlation, record.Caller = "", model.Caller{}
+	}
+	return []piece{p, again}
+}
+
+// cut leaves some of a record's paths out, and says so in one of the two ways that Azure has.
+func cut(d dice, p piece) []piece {
+	record := *p.record
+	record.Edits = slices.DeleteFunc(slices.Clone(record.Edits), func(diffing.Edit) bool { return d.oneIn(2) })
+	if record.Cut = len(record.Edits) == 0 || d.oneIn(2); !record.Cut {
+		record.Edits[0].Truncated = true
+	}
+	p.record = &record
+	return []piece{p}
+}
+
+// misdate makes a record lag more than the next ones may, so that only the snapshot IDs tell their order.
+func misdate(d dice, p piece) []piece {
+	record, by := *p.record, pick(d, 45*time.Second, 3*time.Minute)
+	record.Time, p.arrives, p.record = record.Time.Add(by), p.arrives.Add(by), &record
+	return []piece{p}
+}
 
 // spoiled returns a happening after a fault has had its chance at it. Its words then say what went wrong.
 func (f fault) spoiled(h happening) happening {
@@ -114,7 +147,7 @@ func spoil(evidence []happening, faults []fault) []happening {
 	}
 	for i, h := range slices.Backward(spoiled) { // What is left out depends on the evidence that follows.
 		for _, is := range leftOut {
-			if is(h, spoiled[:i], spoiled[i+1:]) {
+			if is(h, spoiled[i+1:]) {
 				spoiled[i] = evidence[i]
 			}
 		}

@@ -37,6 +37,7 @@ func newPlan(seed uint64) plan {
 	d := newDice(seed, 0)
 	p := plan{azure: azure{
 		LogsBodies: d.oneIn(2), GivesRecords: !d.oneIn(4), CorrelatesRecords: d.oneIn(2), RecordsProgress: d.oneIn(2),
+		Skew: pick(newDice(seed, 1), 0, 0, -12*time.Second, -4*time.Second, 8*time.Second),
 	}}
 	for _, f := range faults {
 		// With all faults at once, little would be left to say.

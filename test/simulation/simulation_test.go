@@ -78,7 +78,7 @@ func (p plan) play(t *testing.T) outcome {
 	must(t, err)
 	defer func() { must(t, store.Close()) }()
 	w, evidence := p.happen()
-	c := &checker{world: w}
+	c := &checker{world: w, early: max(0, -p.azure.Skew)}
 	for _, r := range evidence {
 		c.pieces = append(c.pieces, r.pieces...)
 	}

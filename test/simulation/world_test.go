@@ -249,9 +249,6 @@ func (w *world) labelPool(now moment) {
 }
 
 func (w *world) addPool(now moment) {
-	if followsScaling(w.cluster, now.at) {
-		return
-	}
 	pool := fmt.Sprint("pool", now.number)
 	request := write{what: "adds " + pool, by: pick(now.dice, people...), resource: w.cluster, pool: pool, verdict: model.Created}
 	w.send(now, request, func(s *state) { s.items = append(s.items, newPool(pool)) })
@@ -259,7 +256,7 @@ func (w *world) addPool(now moment) {
 
 // deletePool leaves the pool in the list until the write ends.
 func (w *world) deletePool(now moment) {
-	if pool := w.anyPool(now); pool != "system" && !followsScaling(w.cluster, now.at) {
+	if pool := w.anyPool(now); pool != "system" {
 		w.send(now, write{
 			what: "deletes pool " + pool, by: pick(now.dice, people...), resource: w.cluster, pool: pool, verdict: model.Deleted,
 		}, func(*state) {})
