@@ -92,11 +92,24 @@ func (j *judge) apply(s *step) diffing.RecordResult {
 		j.Continuity = broken // What it leaves out is as good as a lost record.
 		j.noteCutRecord(s)
 	}
+	if s.record.Correlation != "" {
+		j.doubtNoOp(s.owners, result.Known)
+	}
 	result.Missed = j.withoutToldByIndex(result.Missed)
 	j.rememberToldByIndex(result.Changes)
 	j.linkChanges(result.Missed)
 	j.linkChanges(result.Changes)
 	return result
+}
+
+// doubtNoOp keeps writes from being no-ops where their own record tells of a change. A response is the same as the last
+// state if it sets back what nothing has shown.
+func (j *judge) doubtNoOp(owners []*write, recorded []diffing.Change) {
+	for _, w := range owners {
+		if slices.ContainsFunc(recorded, func(c diffing.Change) bool { return w.scope.Overlaps(c.Path) && !j.movesByItself(c, w) }) {
+			w.cannotTell(model.ReasonSeveralWrites)
+		}
+	}
 }
 
 // noteCutRecord keeps a partial record from proving a no-op, or even a probable one, of any write that it may tell of.

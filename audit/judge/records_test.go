@@ -63,6 +63,15 @@ func TestChangesAreToldInTheirTrueOrder(t *testing.T) {
 	})
 }
 
+func TestAResponseThatSetsBackALostChangeIsNoNoOp(t *testing.T) {
+	var l log
+	read(&l, 0, shop{SpotLabel: "red"})
+	l.Record(hour+minute, cluster, l.Write(hour, respond(spot, shop{SpotLabel: "red"})), spotLabel, "blue", "red")
+	if e := judged(t, l.History(cluster), 0).Entries[1]; e.Verdict != model.Unknown {
+		t.Errorf("it is %s, though its own record tells of a change", e.Verdict)
+	}
+}
+
 func TestAnEntryThatIsDatedBackKeepsItsRecord(t *testing.T) {
 	var l log
 	afterALostRecord(&l)

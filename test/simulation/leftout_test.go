@@ -27,12 +27,14 @@ func upTo(happenings []happening, matches func(happening) bool) []happening {
 }
 
 // hidesWriterOfChange: while a write that changed something has no row, aksdrift blames its change on another write.
+// The evidence cannot tell: a write that the log lacks, between two reads and beside one with no body, leaves the very
+// same as if that one had made the change.
 func hidesWriterOfChange(h happening, _ []happening) bool {
 	return !h.onTime() && slices.ContainsFunc(h.pieces, func(p piece) bool { return isRow(p) && p.of.changed() })
 }
 
 // hidesResponseOfUndoneWrite: where a write has no response and a later one sets its value back before any snapshot,
-// aksdrift calls the later one a no-op.
+// aksdrift calls the later one a no-op. Until the later one's own record comes, the evidence is that of two no-ops.
 func hidesResponseOfUndoneWrite(h happening, later []happening) bool {
 	answers := func(p piece) bool { return isRow(p) && p.row.Response != nil && !p.lost && p.arrives == p.at }
 	if !slices.ContainsFunc(h.pieces, isRow) || slices.ContainsFunc(h.pieces, answers) || !h.pieces[0].of.changed() {
