@@ -135,7 +135,8 @@ func recordSteps(records chain, writes []*write) []*step {
 // observation describes a read or a record, taken at a time that may be earlier than its own.
 func (s *step) observation(at model.Time) observation {
 	if s.kind == stepRead {
-		return observation{resource: s.read.Resource, time: at, apiVersion: s.apiVersion, evidence: s.apiVersion + s.read.Body.KeyText()}
+		evidence := s.apiVersion + s.read.Body.KeyText()
+		return observation{resource: s.read.Resource, time: at, apiVersion: s.apiVersion, evidence: evidence}
 	}
 	return observation{resource: s.record.Resource, time: at, evidence: decimal(s.digest), secondary: at != s.time}
 }
