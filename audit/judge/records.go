@@ -211,9 +211,12 @@ func (j *judge) signObserved(e *model.Entry, s *step) {
 func (j *judge) weighOwnRecord(w *write, s *step, result diffing.RecordResult, credited bool) {
 	w.recordSeen = true
 	switch {
+	case s.continuity == broken && w.startRecorded && !w.recordedInFull:
+		w.recordsTellOfChange = true // A record from while it ran is missing.
 	case !beginsMidway(s.record):
 		// A record with no correlation ID may be the autoscaler's, unless it shows Azure set to work.
-		w.startRecorded = w.startRecorded || s.record.Correlation != "" || !j.State.Settled(w.scope)
+		setToWork := slices.ContainsFunc(s.edits, isProgress) && !j.State.Settled(w.scope)
+		w.startRecorded = w.startRecorded || s.record.Correlation != "" || setToWork
 	case s.continuity == broken, !w.startRecorded && (s.continuity == untold || w.records == broken):
 		w.recordsTellOfChange = true // The record of its start is missing, and may have held its changes.
 	}
@@ -240,10 +243,12 @@ func isOnlyNoiseWithin(result diffing.RecordResult, scope diffing.Path) bool {
 		(slices.ContainsFunc(result.Suppressed, within) || slices.ContainsFunc(result.Unknown, within))
 }
 
+func isProgress(e diffing.Edit) bool { return strings.HasSuffix(e.Path, ".provisioningState") }
+
 // beginsMidway reports whether Azure was already at work in the state that a record starts from.
 func beginsMidway(r *model.Record) bool {
 	return slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool {
-		return strings.HasSuffix(e.Path, ".provisioningState") && e.Previous != nil && !diffing.Finished(*e.Previous)
+		return isProgress(e) && e.Previous != nil && !diffing.Finished(*e.Previous)
 	})
 }
 

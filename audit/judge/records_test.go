@@ -72,6 +72,27 @@ func TestAResponseThatSetsBackALostChangeIsNoNoOp(t *testing.T) {
 	}
 }
 
+func TestTheAutoscalersRecordHidesNoGap(t *testing.T) {
+	for _, startsOwnWork := range []bool{true, false} {
+		var l log
+		read(&l, 0, shop{Nodes: 1})
+		id := l.Write(2*hour, write{Resource: cluster, Lasts: 5 * minute})
+		if startsOwnWork {
+			l.Record(2*hour+second, cluster, id, progress, "Succeeded", "Updating")
+		} else {
+			l.Record(hour, cluster, "", progress, "Succeeded", "Updating")
+		}
+		between(&l, "a", "b")
+		l.Record(2*hour+2*minute, cluster, "", spotCount, "1", "2")
+		between(&l, "c", "d")
+		l.Record(2*hour+5*minute, cluster, id, progress, "Updating", "Succeeded")
+		between(&l, "d", "e")
+		if e := judged(t, l.History(cluster), 0).Entries[1]; e.Reason != model.ReasonRecordMissing {
+			t.Errorf("with its start recorded %t, the write is %s %s", startsOwnWork, e.Verdict, e.Reason)
+		}
+	}
+}
+
 func TestAnEntryThatIsDatedBackKeepsItsRecord(t *testing.T) {
 	var l log
 	afterALostRecord(&l)
