@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aksdrift/diffing"
+	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
@@ -123,6 +124,9 @@ func (x Explanation) facts(w words) *table {
 	fact("Time", plain(w.second(e.Time)+" "+w.format(e.Time, "MST")))
 	fact("Resource", toned(code, e.Resource))
 	fact("Cluster", w.clusterLink(e.Cluster, x.ClusterName))
+	for _, other := range e.SharedWith {
+		fact("Shared with", w.clusterLink(other, arm.Name(other)))
+	}
 	fact("Operation", toned(code, e.Operation))
 	fact("Detail", plain(e.Detail))
 	fact("API version", plain(e.APIVersion))

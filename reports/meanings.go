@@ -39,7 +39,7 @@ var meanings = map[string]string{
 	model.ReasonNoBody:        "the log has no body, and no read just before and after it tells what it did",
 	model.ReasonBodyMissing:   "the log had a body, and the store does not have it",
 	model.ReasonNearbyChange:  "a change that it could have made was recorded soon after, with no writer",
-	model.ReasonRecordMissing: "a change record of that time is missing",
+	model.ReasonRecordMissing: "a change record of that time is missing or cut short",
 	model.ReasonSeveralWrites: "it overlaps other writes, and the evidence cannot tell them apart",
 	model.ReasonRunning:       "the log shows no end yet",
 	model.ReasonUnseen:        "it sets a secret, or something else that Azure does not show",

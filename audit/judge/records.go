@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 // record takes in one of Resource Graph's change records.
 func (j *judge) record(s *step) {
+	if j.takeEarlierRead(s) {
+		return
+	}
 	j.expire(s.time)
 	switch r := s.record; r.Type {
 	case model.RecordDelete:
@@ -25,8 +29,15 @@ func (j *judge) record(s *step) {
 	}
 }
 
+// create takes in a record of a creation, unless that has been told: nothing is made twice without a delete between.
 func (j *judge) create(s *step) {
 	j.noteRecordedChange(nil, s.time)
+	made := func(r recentWrite) bool { return r.Made && r.Scope == "" && r.spans(s.time) }
+	toldByRecord := j.SeenAt < j.ChangeShownAt && s.time.Sub(j.ChangeShownAt) <= model.LongestWrite
+	if slices.ContainsFunc(j.Recent, made) || toldByRecord {
+		return
+	}
+	j.ChangeShownAt = s.time
 	for _, w := range s.owners {
 		if w.puts() && w.scope == "" && !w.failed && !w.hadState {
 			w.entry.Verdict = model.Created
@@ -44,13 +55,13 @@ func (j *judge) create(s *step) {
 
 // recordOf returns a step's record with what the history so far says about how to read it.
 func (j *judge) recordOf(s *step) diffing.Record {
-	r := diffing.Record{Edits: s.record.Edits, Time: int64(s.time), Order: s.order}
+	r := diffing.Record{Edits: s.edits, Time: int64(s.time), Order: s.order}
 	if j.Continuity == broken || s.continuity == broken {
 		r.Order = max(r.Order, diffing.OrderInDoubt)
 		answered := slices.ContainsFunc(s.owners, func(w *write) bool { return w.shown != nil })
-		r.Fresh = !answered && s.record.Time.Sub(j.ChangeShownAt) > nearWindow
+		r.Fresh = !answered && s.recorded().Sub(j.ChangeShownAt) > nearWindow
 	}
-	if max(j.Continuity, s.continuity) != unbroken && j.lacksNewChild(s) {
+	if max(j.Continuity, s.continuity) != unbroken && j.lacksNewChild(s) || s.partial && j.deletesChildNear(s.time) {
 		r.Order = diffing.OrderUnknown
 	}
 	return r
@@ -63,6 +74,11 @@ func (j *judge) lacksNewChild(s *step) bool {
 	})
 }
 
+// deletesChildNear reports whether a record of some time may tell of a delete that shifts the items of a list.
+func (j *judge) deletesChildNear(at model.Time) bool {
+	return slices.ContainsFunc(j.Recent, func(r recentWrite) bool { return (r.Removed || r.creditableDelete()) && r.isNear(at) })
+}
+
 // apply takes a record into the state.
 func (j *judge) apply(s *step) diffing.RecordResult {
 	var result diffing.RecordResult
@@ -72,11 +88,45 @@ func (j *judge) apply(s *step) diffing.RecordResult {
 	if j.Continuity == unbroken {
 		result.Missed = nil // No record is missing, so this one is older than the last read.
 	}
+	if s.partial {
+		j.Continuity = broken // What it leaves out is as good as a lost record.
+		j.noteCutRecord(s)
+	}
+	if s.record.Correlation != "" {
+		j.doubtNoOp(s.owners, result.Known)
+	}
 	result.Missed = j.withoutFilledIn(diffing.Result{Changes: j.withoutToldByIndex(result.Missed)}, nil).Changes
 	j.rememberToldByIndex(result.Changes)
 	j.linkChanges(result.Missed)
 	j.linkChanges(result.Changes)
 	return result
+}
+
+// doubtNoOp keeps writes from being no-ops where their own record tells of a change. A response is the same as the last
+// state if it sets back what nothing has shown.
+func (j *judge) doubtNoOp(owners []*write, recorded []diffing.Change) {
+	for _, w := range owners {
+		if slices.ContainsFunc(recorded, func(c diffing.Change) bool { return w.scope.Overlaps(c.Path) && !j.movesByItself(c, w) }) {
+			w.cannotTell(model.ReasonSeveralWrites)
+		}
+	}
+}
+
+// noteCutRecord keeps a partial record from proving a no-op, or even a probable one, of any write that it may tell of.
+func (j *judge) noteCutRecord(s *step) {
+	for _, r := range j.Recent {
+		if r.write != nil && r.isNear(s.time) {
+			r.write.records = broken
+		}
+	}
+	for _, w := range s.owners {
+		w.records, w.recordsTellOfChange, w.recordCut = broken, true, true
+	}
+}
+
+// leftOutOf tells the reader of an entry that a partial record may have had more changes within a scope.
+func leftOutOf(scope diffing.Path) diffing.Reason {
+	return diffing.Reason{Path: cmp.Or(scope, "properties"), Reason: model.ReasonRecordMissing}
 }
 
 // update gives each change of a record to the one write that can have made it, or else to an observed entry.
@@ -104,7 +154,9 @@ func (j *judge) update(s *step, at model.Time) {
 	for _, c := range result.Changes {
 		able := lists.Filter(s.owners, func(w *write) bool { return mayHaveMade(w.scope, c.Path) })
 		var writer *write
-		if len(able) == 1 && !able[0].failed {
+		// An index does not tell whether the item is one that moves by itself, such as an autoscaled pool.
+		mayBeNobodys := s.record.Correlation == "" && hasIndex(c.Path) && j.State.MayMoveByItself(c.Path)
+		if len(able) == 1 && !able[0].failed && !mayBeNobodys {
 			writer = able[0]
 		}
 		switch {
@@ -119,22 +171,33 @@ func (j *judge) update(s *step, at model.Time) {
 	}
 	for _, w := range s.owners {
 		if w.entry.Verdict != model.Created || w.hadState {
-			w.credit(credits[w])
+			for i, c := range credits[w] {
+				j.noteEntered(c.Path, enteredChange{write: w, position: len(w.changes) + i})
+			}
+			j.creditAfterObserved(w, credits[w])
 			j.weighOwnRecord(w, s, result, len(credits[w]) > 0)
 		}
 	}
-	if e := j.observeChanges(others, candidates, s.observation(at)); e != nil && len(credits) == 0 {
+	j.putBefore(at, others)
+	e := j.observeChanges(others, candidates, s.observation(at))
+	for i, c := range others {
+		j.noteEntered(c.Path, enteredChange{observed: e, position: i})
+	}
+	if e != nil && len(credits) == 0 {
 		e.Suppressed, e.Unknown = result.Suppressed, result.Unknown
+		if s.partial {
+			e.Unknown = append(slices.Clip(e.Unknown), leftOutOf(""))
+		}
 		j.signObserved(e, s)
 	} else if e != nil {
-		e.End = max(at, s.record.Time)
+		e.End = max(at, s.recorded())
 	}
 }
 
 // signObserved completes an observed entry with what its record says of who and when.
 func (j *judge) signObserved(e *model.Entry, s *step) {
 	e.Correlation = s.record.Correlation
-	e.End = max(e.Time, s.record.Time)
+	e.End = max(e.Time, s.recorded())
 	actor := s.record.Caller.Actor()
 	if len(e.Candidates) == 0 || len(s.owners) == 0 && s.record.Correlation != "" && actor.ID != "" {
 		e.Actor = actor
@@ -148,9 +211,12 @@ func (j *judge) signObserved(e *model.Entry, s *step) {
 func (j *judge) weighOwnRecord(w *write, s *step, result diffing.RecordResult, credited bool) {
 	w.recordSeen = true
 	switch {
+	case s.continuity == broken && w.startRecorded && !w.recordedInFull:
+		w.recordsTellOfChange = true // A record from while it ran is missing.
 	case !beginsMidway(s.record):
 		// A record with no correlation ID may be the autoscaler's, unless it shows Azure set to work.
-		w.startRecorded = w.startRecorded || s.record.Correlation != "" || !j.State.Settled(w.scope)
+		setToWork := slices.ContainsFunc(s.edits, isProgress) && !j.State.Settled(w.scope)
+		w.startRecorded = w.startRecorded || s.record.Correlation != "" || setToWork
 	case s.continuity == broken, !w.startRecorded && (s.continuity == untold || w.records == broken):
 		w.recordsTellOfChange = true // The record of its start is missing, and may have held its changes.
 	}
@@ -177,10 +243,12 @@ func isOnlyNoiseWithin(result diffing.RecordResult, scope diffing.Path) bool {
 		(slices.ContainsFunc(result.Suppressed, within) || slices.ContainsFunc(result.Unknown, within))
 }
 
+func isProgress(e diffing.Edit) bool { return strings.HasSuffix(e.Path, ".provisioningState") }
+
 // beginsMidway reports whether Azure was already at work in the state that a record starts from.
 func beginsMidway(r *model.Record) bool {
 	return slices.ContainsFunc(r.Edits, func(e diffing.Edit) bool {
-		return strings.HasSuffix(e.Path, ".provisioningState") && e.Previous != nil && !diffing.Finished(*e.Previous)
+		return isProgress(e) && e.Previous != nil && !diffing.Finished(*e.Previous)
 	})
 }
 
@@ -232,9 +300,10 @@ func (j *judge) observeMissed(s *step, at model.Time, missed []diffing.Change) {
 		}
 	}
 	if e := j.observeChanges(missed, candidates, s.observation(at).missedBefore()); e != nil {
-		e.End = max(at, s.record.Time)
+		e.End = max(at, s.recorded())
+		lists.Last(j.observed).undated = true
 	}
-	if len(s.owners) == 1 && s.record.Correlation != "" && !beginsMidway(s.record) {
+	if len(s.owners) == 1 && s.record.Correlation != "" && !s.partial && !beginsMidway(s.record) {
 		for i := range j.Recent {
 			j.Recent[i].Recorded = j.Recent[i].Recorded || j.Recent[i].write == s.owners[0]
 		}
@@ -246,8 +315,8 @@ func (j *judge) overtaken(w *write, s *step) bool {
 	if w.shown == nil || w.shown == j.State {
 		return false
 	}
-	_, then := w.shown.Apply(j.key, s.record.Edits, int64(s.time))
-	_, now := j.State.Apply(j.key, s.record.Edits, int64(s.time))
+	_, then := w.shown.Apply(j.key, s.edits, int64(s.time))
+	_, now := j.State.Apply(j.key, s.edits, int64(s.time))
 	return len(then.Changes) == 0 && len(now.Changes) > 0
 }
 

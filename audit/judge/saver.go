@@ -42,7 +42,7 @@ func (s *saver) consider(j *judge) {
 	if by <= j.latest || by <= s.after || by.Midnight() <= s.after {
 		return
 	}
-	if at := max(by.Midnight(), j.latest+1); j.isDecided() && (s.forGood || j.anchoredAt(at)) {
+	if at := max(by.Midnight(), j.latest+1); j.isDecided() && !j.chain.tangledAt(at) && s.mayCutAt(j, at) {
 		s.saved = &checkpoint{Time: at, memory: j.memory, Snapshot: j.chain.snapshotAt(at)}
 		s.saved.Recent = slices.Clone(j.Recent)
 		s.saved.Links = slices.Clone(j.Links)
@@ -52,10 +52,14 @@ func (s *saver) consider(j *judge) {
 
 func (j *judge) isDecided() bool { return j.latest != 0 && !j.unfinished && !j.Recent.awaitsVerdict() }
 
-// anchoredAt is false while the first whole document may still come, and change how the resource's life began.
-func (j *judge) anchoredAt(at model.Time) bool {
+// mayCutAt is false while a whole document may still come and alter what went before: how the resource's life began, or the
+// name of an item that a record told of by its index. Pruning does not wait for a first one, which may never come.
+func (s *saver) mayCutAt(j *judge, at model.Time) bool {
+	if j.State.Knows("") {
+		return !j.awaitsNames()
+	}
 	mayGoOn := func(r recentWrite) bool { return r.spans(at) }
-	return j.State.Knows("") || j.State == nil && !slices.ContainsFunc(j.Recent, mayGoOn)
+	return s.forGood || j.State == nil && !slices.ContainsFunc(j.Recent, mayGoOn)
 }
 
 // withdrawIfUnfinished gives up a checkpoint that lies between an unfinished write and earlier ones, since its response may

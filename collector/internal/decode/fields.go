@@ -56,6 +56,8 @@ const (
 	changeTarget
 	changeType
 	changeList
+	changeCount
+	changeCut
 	changedBy
 	changedByType
 	changeClient
@@ -137,6 +139,7 @@ var members = [sectionCount]map[string]member{
 
 		"targetresourceid": {field: changeTarget}, "changetype": {field: changeType},
 		"changes": {field: changeList}, "changedproperties": {field: changeList},
+		"changescount": {field: changeCount}, "istruncated": {field: changeCut},
 		"changetime": {field: changeTime}, "timestamp": {field: changeTime},
 		"changedby": {field: changedBy}, "changedbytype": {field: changedByType}, "clienttype": {field: changeClient},
 		"previousresourcesnapshotid": {field: previousSnapshot}, "newresourcesnapshotid": {field: newSnapshot},
@@ -161,6 +164,7 @@ var members = [sectionCount]map[string]member{
 		"principalid": {field: assignedPrincipal}, "roledefinitionid": {field: assignedRole},
 
 		"targetresourceid": {field: changeTarget}, "changetype": {field: changeType}, "changes": {field: changeList},
+		"changescount": {field: changeCount}, "istruncated": {field: changeCut},
 		"changeattributes": {section: changeAttributes},
 	},
 	identity: {"claims": {section: claims}, "authorization": {section: authorization}},
@@ -177,6 +181,7 @@ var members = [sectionCount]map[string]member{
 	},
 	httpRequest: {"uri": {field: requestURL}, "url": {field: requestURL}, "clientipaddress": {field: callerAddress}},
 	changeAttributes: {
+		"changescount": {field: changeCount}, "istruncated": {field: changeCut},
 		"timestamp": {field: changeTime}, "correlationid": {field: correlation},
 		"changedby": {field: changedBy}, "changedbytype": {field: changedByType}, "clienttype": {field: changeClient},
 		"previousresourcesnapshotid": {field: previousSnapshot}, "newresourcesnapshotid": {field: newSnapshot},
