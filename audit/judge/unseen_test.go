@@ -49,7 +49,7 @@ func TestAPathInNoSchema(t *testing.T) {
 			recordedWrite(l, write{Resource: cluster}, tier, "Basic", "Premium")
 			read(l, 3*hour, shop{})
 			l.Record(day, cluster, "", tier, "Gold", "Basic")
-		}, append(slices.Clip(once), "observed shop changed tier=Gold>Basic", "observed shop changed tier=Premium>Gold")},
+		}, append(slices.Clip(once), "observed shop changed tier=Premium>Gold", "observed shop changed tier=Gold>Basic")},
 		{"once a read has shown it, a read can unset it", "", func(l *log) {
 			read(l, 0, shop{})
 			recordedWrite(l, write{Resource: cluster}, tier, "Basic", "Premium")
