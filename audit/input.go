@@ -95,6 +95,9 @@ func loadTimeline(
 	if err != nil {
 		return input, err
 	}
+	if input.WasFailed, err = store.WasFailed(ctx, keys); err != nil {
+		return input, err
+	}
 	byKey := map[string]model.History{}
 	for _, h := range histories {
 		byKey[h.Key] = h

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"time"
 
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
@@ -76,6 +77,8 @@ type Judgement struct {
 	// Gone tells that the resource was deleted last.
 	Gone  bool
 	Links []Link
+	// WasFailed has the Failed states that have ended.
+	WasFailed []FailedState
 	// Pool is the agent pool that a scale set runs.
 	Pool string
 	// Checkpoint lets a later replay begin at CheckpointTime. It is nil where no newer one was found.
@@ -83,4 +86,17 @@ type Judgement struct {
 	CheckpointTime Time
 	// MissingBodies counts the distinct bodies that the judge needed and Evidence.Body did not find.
 	MissingBodies int
+}
+
+// ShortestFailure is how long a Failed state must last to be remembered. One that a retry ends sooner was never stuck.
+const ShortestFailure = time.Hour
+
+// FailedState is a time for which Azure showed a resource, or a node pool of it, as Failed.
+type FailedState struct {
+	// Resource is the top-level one. It is filled in when reading.
+	Resource string       `json:"-"`
+	Part     diffing.Path `json:"part,omitzero"`
+	// From is when it was first shown so, and To when it was first shown otherwise, or 0.
+	From Time `json:"from"`
+	To   Time `json:"to,omitzero"`
 }

@@ -135,8 +135,13 @@ func (q *session) saveState(history int64, j model.Judgement) {
 	for _, l := range j.Links {
 		links.add(history, clip(l.Subject), clip(l.Target), int64(l.Basis))
 	}
+	failed := newTable("failed_states", "history_id, part, from_time, to_time")
+	for _, f := range j.WasFailed {
+		failed.add(history, model.ValidText(string(f.Part)), int64(f.From), int64(f.To))
+	}
 	q.exec("DELETE FROM links WHERE history_id = $1", history)
-	q.insert(state, links)
+	q.exec("DELETE FROM failed_states WHERE history_id = $1", history)
+	q.insert(state, links, failed)
 }
 
 // clip keeps text within what Postgres can index. No real ID is so long.

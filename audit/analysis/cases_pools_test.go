@@ -77,6 +77,8 @@ var poolCases = []ruleCase{
 	{rule: "version-skew", why: "three behind", from: onlySpotStays,
 		play: then(once(rancher, shop, controlPlaneAt("1.33.0")), waits(10*day)),
 		want: says("shop/spot runs 1.30.6, 3 minor", "blocks the next upgrade", "nodepool upgrade", "--kubernetes-version 1.33.0")},
+	{rule: "version-skew", why: "the pool followed in the same upgrade", from: onlySpotStays,
+		play: once(rancher, shop, controlPlaneAt("1.33.0"), set{spot + ".orchestratorVersion": "1.33.0"})},
 	{rule: "version-skew", why: "two behind before 1.28", play: then(), want: says("2 minor"),
 		from: map[string]set{shop: merge(controlPlaneAt("1.27.3"), set{spot + ".orchestratorVersion": "1.25.5"})}},
 	{rule: "version-skew", why: "two behind", play: once(rancher, shop, controlPlaneAt("1.32.1"))},

@@ -80,7 +80,7 @@ func edgesOfFailures(h *timeline.Timeline) []*timeline.Entry {
 	for _, e := range h.Entries {
 		previous := lastFailure[e.Target]
 		switch {
-		case e.Verdict == model.Baseline:
+		case e.Verdict == model.Baseline || e.Reason == model.ReasonFoundFailed:
 			succeeded[e.Root] = map[string]bool{}
 		case e.Failed():
 			succeeded[e.Root] = map[string]bool{}

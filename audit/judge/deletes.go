@@ -83,7 +83,7 @@ func (j *judge) vanish(at observation, by *model.Caller) {
 func (j *judge) endLife() {
 	j.linkState()
 	j.noteRecordedChange(nil, j.latest)
-	j.memory = memory{Gone: true, Links: j.Links, SeenAt: j.latest}
+	j.memory = memory{Gone: true, Links: j.Links, Failed: j.Failed, WasFailed: j.WasFailed, SeenAt: j.latest}
 }
 
 // tellsOfRemoval reports whether a record shows what a delete addressed as gone.

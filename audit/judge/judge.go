@@ -50,7 +50,7 @@ func run(h model.Evidence, saveBy model.Time, forGood bool) (model.Judgement, er
 	}
 	slices.SortFunc(result.Entries, model.CompareEntries)
 	j.tellWhatWasDeleted(result.Entries, j.resumed.Detail)
-	result.Links = j.Links
+	result.Links, result.WasFailed = j.Links, j.WasFailed
 	result.Checkpoint, result.CheckpointTime, err = j.encode(saver.saved, h.Events, result.Entries)
 	return result, err
 }
@@ -85,6 +85,9 @@ type memory struct {
 	ToldByIndex []toldByIndex `json:"toldByIndex,omitzero"`
 	// InDoubt tells that a record is missing or cut since the last document of the whole resource.
 	InDoubt bool `json:"inDoubt,omitzero"`
+	// Failed has the Failed states that go on, and WasFailed those that have ended.
+	Failed    []model.FailedState `json:"failed,omitzero"`
+	WasFailed []model.FailedState `json:"wasFailed,omitzero"`
 	// SeenAt is when a document or a delete last came, and ChangeShownAt when one last showed something new.
 	SeenAt        model.Time `json:"seenAt,omitzero"`
 	ChangeShownAt model.Time `json:"changeShownAt,omitzero"`
@@ -92,6 +95,7 @@ type memory struct {
 
 func (j *judge) take(s *step) {
 	j.mark(s)
+	before := j.State
 	switch s.kind {
 	case stepBegin:
 		j.begin(s.write)
@@ -101,7 +105,7 @@ func (j *judge) take(s *step) {
 			j.remove(s.write)
 		}
 	case stepRead, stepRecord:
-		before, explained := j.State, slices.ContainsFunc(j.Recent, func(r recentWrite) bool { return r.failed() })
+		explained := slices.ContainsFunc(j.Recent, func(r recentWrite) bool { return r.failed() })
 		if s.kind == stepRead {
 			j.read(s)
 		} else {
@@ -110,6 +114,9 @@ func (j *judge) take(s *step) {
 		if !explained {
 			j.observeFailure(s, before)
 		}
+	}
+	if before != j.State {
+		j.trackFailedStates()
 	}
 }
 

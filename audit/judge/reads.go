@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"aksdrift/diffing"
-	"aksdrift/internal/arm"
 	"aksdrift/model"
 )
 
@@ -71,21 +70,6 @@ func (j *judge) takeLaterWrite(read *step, view *diffing.State) bool {
 	read.time, read.done = next.time, false
 	j.take(next)
 	return true
-}
-
-// observeFailure dates a Failed state that a read or a record is the first to show. It is no change, and so would have no entry.
-func (j *judge) observeFailure(s *step, before *diffing.State) {
-	if before == j.State || !before.Knows("") {
-		return
-	}
-	for _, part := range j.State.FailedParts() {
-		if !slices.ContainsFunc(before.FailedParts(), part.Within) {
-			at := s.observation(s.time)
-			at.resource, _ = diffing.ResourceAt(arm.Root(at.resource), part)
-			at.evidence, at.secondary = at.evidence+" failed", true
-			j.observe(at, model.Unknown).Reason = model.ReasonFoundFailed
-		}
-	}
 }
 
 // lingering returns the children that were just deleted, and that a view still shows as being deleted.

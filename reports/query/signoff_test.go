@@ -176,11 +176,12 @@ func TestALoopEndsAfterAWeekOfLogWithoutIt(t *testing.T) {
 	same(t, model.Resolved, brief(t, readerOf(t, l), days(0, 7)).Findings[0].Status)
 }
 
-func TestTheIDOfAStateThatHasEndedStillTellsOfIt(t *testing.T) {
-	l := shopLog(scenario.Shop{Working: "Failed"})
+func TestTheIDOfAStateThatSoonEndedStillTellsOfIt(t *testing.T) {
+	l := shopLog(scenario.Shop{})
+	read(l, day, scenario.Shop{Working: "Failed"})
 	reader := readerOf(t, l)
 	f := brief(t, reader, days(0, 7)).Findings[0]
-	read(l, day, scenario.Shop{})
+	read(l, day+30*time.Minute, scenario.Shop{})
 	add(t, reader, l)
 	x, err := reader.Explain(t.Context(), f.ID[:8])
 	must(t, err)

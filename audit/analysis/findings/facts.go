@@ -63,17 +63,19 @@ func (f *facts) survives(t model.Time) bool {
 // recent returns the entries from which on none is missing.
 func (f *facts) recent(entries []*entry) []*entry { return timeline.Since(entries, f.Complete) }
 
-// cause returns the entry that gave a path its present value: the last to change it or something that holds it, and
+// cause returns the entry that gave a path the value that it had at a time: the last to change it or something that holds it, and
 // otherwise the one that first showed the resource. The edit is zero in that case, and both are if there is no entry.
-func (f *facts) cause(root string, paths ...diffing.Path) (*entry, edit) {
+func (f *facts) cause(root string, at model.Time, paths ...diffing.Path) (*entry, edit) {
 	var last edit
 	for _, path := range paths {
-		if e := lists.Last(f.EditsOf(root, path)); e.Entry != nil && (last.Entry == nil || e.Entry.Order > last.Entry.Order) {
+		edits, _ := timeline.SplitAt(f.EditsOf(root, path), at)
+		if e := lists.Last(edits); e.Entry != nil && (last.Entry == nil || e.Entry.Order > last.Entry.Order) {
 			last = e
 		}
 	}
 	var firstState *entry
-	for _, e := range f.EntriesOn(root) {
+	entries, _ := timeline.SplitAt(f.EntriesOn(root), at)
+	for _, e := range entries {
 		if e.TopLevel() && e.Verdict == model.Created ||
 			firstState == nil && (e.Verdict == model.Baseline || e.Verdict == model.Created) {
 			firstState = e
@@ -85,10 +87,10 @@ func (f *facts) cause(root string, paths ...diffing.Path) (*entry, edit) {
 	return firstState, edit{}
 }
 
-// hitOnState starts a hit about a present state. It cites the entry that caused it, and returns that entry's origin
+// hitOnState starts a hit about the state at a time. It cites the entry that caused it, and returns that entry's origin
 // for the message.
-func (f *facts) hitOnState(resource string, path diffing.Path, causes ...diffing.Path) (model.Hit, model.Message) {
-	e, change := f.cause(strings.ToLower(resource), causes...)
+func (f *facts) hitOnState(resource string, path diffing.Path, at model.Time, causes ...diffing.Path) (model.Hit, model.Message) {
+	e, change := f.cause(strings.ToLower(resource), at, causes...)
 	switch {
 	case change.Entry != nil:
 		h := hitOn(path, change)

@@ -40,6 +40,13 @@ func (f *facts) noteFix(t model.Time) model.Time {
 	return t
 }
 
+// keepCited has later runs load the entries that a hit cites, so that they make the same of it.
+func (f *facts) keepCited(h model.Hit) {
+	for _, c := range h.Citations {
+		f.noteFix(c.Time)
+	}
+}
+
 // valueKey is the same for values that restore each other. An item is restored by any item of its name.
 func valueKey(v diffing.Value) string {
 	switch {

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,29 +17,78 @@ import (
 
 func stuckFailed(f *facts) []model.Hit {
 	var hits []model.Hit
+	for _, past := range f.WasFailed {
+		hits = append(hits, f.stuck(past))
+	}
 	for _, r := range f.Resources {
 		for _, part := range r.State.FailedParts() {
-			hits = append(hits, f.stuck(r.ID, lists.Last(part.Steps()))...)
+			hits = append(hits, f.stuck(model.FailedState{Resource: r.ID, Part: part, From: model.End}))
 		}
 	}
 	return hits
 }
 
-// stuck returns the hit for a resource, or a node pool of it, whose state is Failed; or none if a write has fixed it.
-func (f *facts) stuck(resource, pool string) []model.Hit {
-	root, target := strings.ToLower(resource), resource
-	var path diffing.Path
-	if pool != "" {
-		target, path = resource+"/agentPools/"+pool, timeline.Pools.Item(pool)
+// stuck returns the hit for a Failed state. Its cause came by From, and after the end of the one before.
+func (f *facts) stuck(state model.FailedState) model.Hit {
+	root, target := strings.ToLower(state.Resource), state.Resource
+	if state.Part != "" {
+		target += "/agentPools/" + lists.Last(state.Part.Steps())
 	}
-	var failures []*entry
-	var firstSuccess *entry
-	for _, e := range f.EntriesOn(root) {
+	entries, _ := timeline.SplitAt(f.EntriesOn(root), state.From)
+	for _, past := range f.WasFailed {
+		if equalsFold(past.Resource, root) && past.Part == state.Part && past.To < state.From {
+			entries = lists.Filter(entries, func(e *entry) bool { return e.End > past.To })
+		}
+	}
+	failures, _ := lastFailures(entries, target, state.Part == "")
+	h, since := f.hitOnState(state.Resource, state.Part, state.From, state.Part)
+	if failure := lists.Last(failures); failure != nil {
+		h = hitAt(state.Resource, failure)
+		cite(&h, failures[0])
+		h.Path, h.Start, h.Ongoing = state.Part, failures[0].Time, true
+		if since = model.Say("first seen %s", failure.Time); failure.Failed() {
+			since = originOf(failure).And(": %s", errorOf(failure))
+		}
+	}
+	if h.ResolvedAt = f.recoveredAt(state, target); h.ResolvedAt != 0 {
+		if h.ResolvedAt.Sub(h.Time) <= model.ShortestFailure {
+			return model.Hit{}
+		}
+		f.keepCited(h)
+		h.Message = model.Say("%s was Failed (%s).", capitalized(described(target)), since)
+		return h
+	}
+	h.Message = model.Say("%s is Failed, and no write has succeeded since (%s). It may be half updated.",
+		capitalized(described(target)), since)
+	switch {
+	case state.Part != "":
+		h.Command = revert.AKS(target, "update")
+	case f.Cluster != "" && (root == f.Cluster || f.inNodeGroup(root)):
+		h.Command = revert.AKS(f.ClusterID(), "update")
+	default:
+		h.Next = "Fix the cause, then write the resource again from where it is declared."
+	}
+	return h
+}
+
+// recoveredAt returns when a Failed state ended, or 0. A write that succeeded ends it, even if the next read comes days later.
+func (f *facts) recoveredAt(state model.FailedState, target string) model.Time {
+	entries, _ := timeline.SplitAt(f.EntriesOn(strings.ToLower(state.Resource)), cmp.Or(state.To, model.End))
+	if _, success := lastFailures(entries, target, state.Part == ""); success != nil && unread(success) {
+		return success.Time
+	}
+	return state.To
+}
+
+// lastFailures returns the last run of failures on a target, and the first write on it that has succeeded since. The failure of
+// any child counts for a whole resource.
+func lastFailures(entries []*entry, target string, whole bool) (failures []*entry, firstSuccess *entry) {
+	for _, e := range entries {
 		onTarget := e.TopLevel() || equalsFold(e.Resource, target)
 		switch {
 		case e.Verdict == model.Baseline:
 			firstSuccess = nil
-		case e.Verdict == model.Failed && e.Kind != model.KindContext && !e.Action.IsAccess() && (onTarget || pool == ""):
+		case e.Verdict == model.Failed && e.Kind != model.KindContext && !e.Action.IsAccess() && (onTarget || whole):
 			if firstSuccess != nil {
 				failures = nil
 			}
@@ -49,29 +99,7 @@ func (f *facts) stuck(resource, pool string) []model.Hit {
 			firstSuccess = e
 		}
 	}
-	if firstSuccess != nil && unread(firstSuccess) {
-		return nil
-	}
-	h, since := f.hitOnState(resource, path, path)
-	if failure := lists.Last(failures); failure != nil {
-		h = hitAt(resource, failure)
-		cite(&h, failures[0])
-		h.Path, h.Start, h.Ongoing = path, failures[0].Time, true
-		if since = model.Say("first seen %s", failure.Time); failure.Failed() {
-			since = originOf(failure).And(": %s", errorOf(failure))
-		}
-	}
-	h.Message = model.Say("%s is Failed, and no write has succeeded since (%s). It may be half updated.",
-		capitalized(described(target)), since)
-	switch {
-	case pool != "":
-		h.Command = revert.AKS(target, "update")
-	case f.Cluster != "" && (root == f.Cluster || f.inNodeGroup(root)):
-		h.Command = revert.AKS(f.ClusterID(), "update")
-	default:
-		h.Next = "Fix the cause, then write the resource again from where it is declared."
-	}
-	return []model.Hit{h}
+	return failures, firstSuccess
 }
 
 // unread reports whether no state has been read since a write, so that the known one is older.

@@ -60,7 +60,7 @@ func lacksSpotLabel(p pool) bool {
 }
 
 func (f *facts) spotLabelMissing(p pool) model.Hit {
-	h, since := f.hitOnState(p.cluster.ID, p.path.Member("nodeLabels").Member(spotKey), p.path)
+	h, since := f.hitOnState(p.cluster.ID, p.path.Member("nodeLabels").Member(spotKey), model.End, p.path)
 	h.Message = model.Say("Spot node pool %s has neither %s nor %s (%s). Pods that select spot nodes by label do not "+
 		"schedule there.",
 		poolOf(p.cluster.ID, p.name), spotKey, priorityKey, since)

@@ -132,7 +132,7 @@ func (f *facts) tagHits(judge tagJudge) []model.Hit {
 				continue
 			}
 			path := diffing.Path("tags").Member(tag)
-			h, since := f.hitOnState(scaleSet.ID, path, path)
+			h, since := f.hitOnState(scaleSet.ID, path, model.End, path)
 			judge.describe(&h, tag, value, since)
 			hits = append(hits, h)
 		}

@@ -11,6 +11,7 @@ import (
 	"aksdrift/audit/analysis/timeline"
 	"aksdrift/diffing"
 	"aksdrift/internal/arm"
+	"aksdrift/internal/lists"
 	"aksdrift/model"
 )
 
@@ -26,51 +27,93 @@ var kubernetesVersions = []diffing.Path{
 func versionSkew(f *facts) []model.Hit {
 	var hits []model.Hit
 	for _, p := range f.pools() {
-		control, nodes := versionsOf(p, p.cluster.State.Get)
-		if !tooFarApart(control, nodes) {
-			continue
+		if s := skewOf(p.name, p.cluster.State.Get); s.tooFar() {
+			effect := "That is the most that AKS supports, so it blocks the next upgrade."
+			if s.behind() > s.supported() {
+				effect = fmt.Sprintf("AKS supports no more than %d.", s.supported())
+			}
+			h, since := f.hitOnSkew(p.cluster.ID, s, model.End)
+			h.Message = model.Say("Node pool %s runs %s, %s minor versions behind the control plane's %s (%s). %s",
+				poolOf(p.cluster.ID, p.name), s.nodes, s.behind(), s.control, since, effect)
+			h.Command = revert.AKS(p.cluster.ID+"/agentPools/"+p.name, "upgrade", "--kubernetes-version", s.control)
+			hits = append(hits, h)
 		}
-		behind, allowed := minorOf(control)-minorOf(nodes), supportedSkew(minorOf(control))
-		effect := "That is the most that AKS supports, so it blocks the next upgrade."
-		if behind > allowed {
-			effect = fmt.Sprintf("AKS supports no more than %d.", allowed)
+	}
+	return append(hits, f.endedSkews()...)
+}
+
+// endedSkews returns a hit for each node pool that was too far behind until it was upgraded or deleted. One that was so for no
+// longer than an upgrade takes was only waiting for its turn.
+func (f *facts) endedSkews() []model.Hit {
+	var hits []model.Hit
+	ofPools := lists.Filter(f.Find(arm.TypeCluster, append(slices.Clip(kubernetesVersions), timeline.AnyPool)...),
+		func(m match) bool { return m.Whole() && len(m.Names) > 0 })
+	for _, edits := range timeline.ByEntryAndName(ofPools) {
+		m := edits[0]
+		cluster, pool, until := m.Entry.RootID(), m.Names[0], m.When()
+		if s := f.skewAt(cluster, pool, until-1); s.tooFar() && !f.skewAt(cluster, pool, until).tooFar() {
+			h, since := f.hitOnSkew(cluster, s, until-1)
+			h.ResolvedAt = until
+			h.Message = model.Say("Node pool %s ran %s, %s minor versions behind the control plane's %s (%s).",
+				poolOf(cluster, pool), s.nodes, s.behind(), s.control, since)
+			if until.Sub(h.Start) > timeline.LongestUpgrade {
+				hits = append(hits, h)
+			}
 		}
-		path := p.path.Member("orchestratorVersion")
-		h, since := f.hitOnState(p.cluster.ID, path, runningVersion, askedVersion, path, p.path)
-		if onset := f.skewBegan(p, behind); onset != nil {
-			cite(&h, onset)
-			h.Start = onset.Time
-		}
-		h.Message = model.Say("Node pool %s runs %s, %s minor versions behind the control plane's %s (%s). %s",
-			poolOf(p.cluster.ID, p.name), nodes, behind, control, since, effect)
-		h.Command = revert.AKS(p.cluster.ID+"/agentPools/"+p.name, "upgrade", "--kubernetes-version", control)
-		hits = append(hits, h)
 	}
 	return hits
 }
 
-func versionsOf(p pool, get func(diffing.Path) diffing.Value) (control, nodes string) {
-	return cmp.Or(get(runningVersion).Text(), get(askedVersion).Text()),
-		cmp.Or(get(p.path.Member("currentOrchestratorVersion")).Text(), get(p.path.Member("orchestratorVersion")).Text())
-}
-
-func tooFarApart(control, nodes string) bool {
-	return minorOf(nodes) > 0 && minorOf(control)-minorOf(nodes) >= supportedSkew(minorOf(control))
-}
-
-// skewBegan returns the entry since which a node pool has been so far behind. A later patch of the control plane is no new
-// finding, and a further minor version is.
-func (f *facts) skewBegan(p pool, behind int) *entry {
-	root := strings.ToLower(p.cluster.ID)
-	for _, m := range slices.Backward(f.Find(arm.TypeCluster, append(slices.Clip(kubernetesVersions), p.path)...)) {
-		before := func(path diffing.Path) diffing.Value { return f.ValueAt(root, path, m.When()-1) }
-		if control, nodes := versionsOf(p, before); m.Whole() &&
-			(!tooFarApart(control, nodes) || minorOf(control)-minorOf(nodes) < behind) {
-			return m.Entry
+// hitOnSkew starts a hit at the entry since which a node pool has been so far behind. A later patch of the control plane is no
+// new finding, and a further minor version is.
+func (f *facts) hitOnSkew(cluster string, s skew, at model.Time) (model.Hit, model.Message) {
+	poolPath := timeline.Pools.Item(s.pool)
+	path := poolPath.Member("orchestratorVersion")
+	h, since := f.hitOnState(cluster, path, at, runningVersion, askedVersion, path, poolPath)
+	onset, _ := f.cause(strings.ToLower(cluster), at)
+	edits, _ := timeline.SplitAt(f.Find(arm.TypeCluster, append(slices.Clip(kubernetesVersions), poolPath)...), at)
+	for _, m := range slices.Backward(edits) {
+		if !m.Whole() {
+			continue
+		}
+		if before := f.skewAt(cluster, s.pool, m.When()-1); !before.tooFar() || before.behind() < s.behind() {
+			onset = m.Entry
+			break
 		}
 	}
-	firstState, _ := f.cause(root)
-	return firstState
+	if onset != nil {
+		cite(&h, onset)
+		h.Start = onset.Time
+	}
+	return h, since
+}
+
+// skew has the Kubernetes versions of a node pool and of its control plane.
+type skew struct{ pool, nodes, control string }
+
+func skewOf(pool string, get func(diffing.Path) diffing.Value) skew {
+	path := timeline.Pools.Item(pool)
+	return skew{
+		pool:    pool,
+		nodes:   cmp.Or(get(path.Member("currentOrchestratorVersion")).Text(), get(path.Member("orchestratorVersion")).Text()),
+		control: cmp.Or(get(runningVersion).Text(), get(askedVersion).Text()),
+	}
+}
+
+func (f *facts) skewAt(cluster, pool string, t model.Time) skew {
+	return skewOf(pool, func(path diffing.Path) diffing.Value { return f.ValueAt(strings.ToLower(cluster), path, t) })
+}
+
+func (s skew) behind() int { return minorOf(s.control) - minorOf(s.nodes) }
+
+func (s skew) tooFar() bool { return minorOf(s.nodes) > 0 && s.behind() >= s.supported() }
+
+// supported returns by how many minor versions the control plane may lead its node pools.
+func (s skew) supported() int {
+	if minorOf(s.control) >= 28 {
+		return 3
+	}
+	return 2
 }
 
 // minorOf returns 30 for 1.30.6, and 0 for what is no version.
@@ -79,12 +122,4 @@ func minorOf(version string) int {
 	digits, _, _ := strings.Cut(rest, ".")
 	minor, _ := strconv.Atoi(digits)
 	return minor
-}
-
-// supportedSkew returns by how many minor versions a control plane may lead its node pools.
-func supportedSkew(minor int) int {
-	if minor >= 28 {
-		return 3
-	}
-	return 2
 }

@@ -26,6 +26,8 @@ type Input struct {
 	Signals []model.Signal
 	// Resources are the latest known states of those that exist.
 	Resources []Resource
+	// WasFailed has the Failed states that have ended.
+	WasFailed []model.FailedState
 	// Identities are the lower-cased object and application IDs that are known to be the cluster's own.
 	Identities []string
 	// Request returns a write's request, or nil. It may be nil itself.

@@ -22,6 +22,15 @@ ALTER TABLE histories DROP COLUMN last_read;
 ALTER TABLE histories DROP COLUMN last_read_time;
 UPDATE histories SET checkpoint_time = 0;
 
+-- The times for which a resource, or the node pool at the path "part", was shown as Failed. A state that goes on is not here.
+CREATE TABLE failed_states (
+    history_id INTEGER NOT NULL,
+    part       TEXT NOT NULL,
+    from_time  INTEGER NOT NULL,
+    to_time    INTEGER NOT NULL
+);
+CREATE INDEX failed_states_by_history ON failed_states (history_id);
+
 -- Every cluster is analysed again from its start. Until then the views keep the answers that they gave.
 ALTER TABLE entries DROP COLUMN loop_part;
 DROP TABLE hits;

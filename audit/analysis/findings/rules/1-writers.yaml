@@ -51,7 +51,8 @@
 - rule: stuck-failed
   severity: critical
   lasting: true
-  when: The latest known state of a resource or node pool is `Failed`, and no write has succeeded since.
+  when: The latest known state of a resource or node pool is `Failed`, and no write has succeeded since. One that
+    is over within an hour is withdrawn.
   next: Fix the cause, then reconcile with an update that changes nothing.
 
 - rule: unapproved-change

@@ -42,7 +42,8 @@
 - rule: version-skew
   severity: warning
   lasting: true
-  when: A node pool is three or more minor versions behind its control plane; before 1.28, two.
+  when: A node pool is three or more minor versions behind its control plane; before 1.28, two. One that catches up
+    within six hours is withdrawn.
   next: Upgrade the node pool, which drains its nodes. If a tool declares its version, raise it there.
 
 - rule: nodes-reimaged
