@@ -1,7 +1,6 @@
 package model
 
 import (
-	"slices"
 	"strings"
 
 	"aksdrift/internal/arm"
@@ -21,15 +20,15 @@ func KindOf(resource, operation string) (Kind, bool) {
 	switch {
 	case !arm.Is(resource):
 		return "", false
-	case beginsWith(operation, serviceHealth):
+	case arm.BeginsWith(operation, serviceHealth):
 		return KindContext, true
-	case beginsWith(operation, resourceHealth):
+	case arm.BeginsWith(operation, resourceHealth):
 		return KindContext, described.Mode != arm.Listed || arm.Type(resource) == arm.TypeScaleSetNode
 	case verb == "" || !actsOn(operation, resource):
 		return "", false
 	case action.IsAccess() && action.Effect != arm.ResetsSecrets:
 		return KindContext, true // It changes no state, so no change may be laid to it.
-	case action.Effect == "" && beginsWith(verb, arm.AnyType().ReadingActions...):
+	case action.Effect == "" && arm.BeginsWith(verb, arm.AnyType().ReadingActions...):
 		return "", false
 	case arm.Type(resource) == arm.TypeScaleSetNode && verb != VerbWrite:
 		return KindAction, true // It may move its scale set's capacity. A write nearly always attaches a disk.
@@ -44,14 +43,14 @@ func KindOf(resource, operation string) (Kind, bool) {
 
 // actsOn tells an operation on a resource from a row that only mentions it, such as a policy's verdict or advice.
 func actsOn(operation, resource string) bool {
-	if beginsWith(operation, arm.AnyType().IgnoredOperations...) {
+	if arm.BeginsWith(operation, arm.AnyType().IgnoredOperations...) {
 		return false
 	}
 	provider, _, _ := strings.Cut(arm.Type(resource), "/")
-	if provider == "" && beginsWith(operation, groupOperations) {
+	if provider == "" && arm.BeginsWith(operation, groupOperations) {
 		return true
 	}
-	return beginsWith(operation, provider+"/") || arm.WritesTags(operation)
+	return arm.BeginsWith(operation, provider+"/") || arm.WritesTags(operation)
 }
 
 // HistoryOf returns the key of the history that evidence on a resource belongs to: mostly the lower-cased ID of
@@ -88,11 +87,4 @@ func VerbOf(operation string) string {
 		return arm.Name(strings.TrimSuffix(operation, "/action")) + "/action"
 	}
 	return ""
-}
-
-// beginsWith ignores letter case.
-func beginsWith(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool {
-		return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
-	})
 }

@@ -16,6 +16,13 @@ func Is(text string) bool {
 	return len(text) > len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
+// BeginsWith reports whether a name begins with one of some prefixes. Like Resource Manager, it ignores letter case.
+func BeginsWith(name string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return len(name) >= len(prefix) && strings.EqualFold(name[:len(prefix)], prefix)
+	})
+}
+
 // Subscription returns "/subscriptions/ID".
 func Subscription(id string) string {
 	if !Is(id) {

@@ -131,12 +131,6 @@ func (f *facts) pools() []pool {
 	return pools
 }
 
-func hasPrefixFold(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool {
-		return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
-	})
-}
-
 func equalsFold(text string, options ...string) bool {
 	return slices.ContainsFunc(options, func(option string) bool { return strings.EqualFold(text, option) })
 }

@@ -28,7 +28,7 @@ func firstByPath(matches []match) match {
 
 // partName returns the name of a rule or probe without its Service's key, where the Service is known by name.
 func partName(m match, service timeline.Service) string {
-	if service.Name == "" || !hasPrefixFold(m.Names[0], service.Key+"-") {
+	if service.Name == "" || !arm.BeginsWith(m.Names[0], service.Key+"-") {
 		return m.Names[0]
 	}
 	return m.Names[0][len(service.Key)+1:]

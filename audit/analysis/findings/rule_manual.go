@@ -80,5 +80,5 @@ func (f *facts) byPerson(e edit) bool {
 
 func isUserTag(e edit) bool {
 	m, tag := e.Match("tags[*]")
-	return tag && !hasPrefixFold(m.Names[0], managedTagPrefixes...) && !equalsFold(m.Names[0], formerManagedTags...)
+	return tag && !arm.BeginsWith(m.Names[0], managedTagPrefixes...) && !equalsFold(m.Names[0], formerManagedTags...)
 }

@@ -43,11 +43,11 @@ func decodeTag(tag, value string) (encodedTag, bool) {
 		return encodedTag{tag, "label", key, value, false}, true
 	}
 	for _, noun := range []string{"label", "taint"} {
-		if prefix := autoscalerTags + noun + "_"; hasPrefixFold(tag, prefix) {
+		if prefix := autoscalerTags + noun + "_"; arm.BeginsWith(tag, prefix) {
 			key := tag[len(prefix):]
 			return encodedTag{tag, noun, autoscalerEscapes.Replace(key), value, strings.Contains(key, "_")}, true
 		}
-		if prefix := kopsTags + noun + "_"; hasPrefixFold(tag, prefix) {
+		if prefix := kopsTags + noun + "_"; arm.BeginsWith(tag, prefix) {
 			key := tag[len(prefix):]
 			// kops has no escape, and a key holds one slash at most.
 			return encodedTag{tag, noun, strings.Replace(key, "_", "/", 1), value, strings.Contains(key, "_")}, true
@@ -87,7 +87,7 @@ func tagLabelAmbiguous(f *facts) []model.Hit {
 			return "", ""
 		}
 		meant := strings.Replace(t.key, "/", "_", 1)
-		if hasPrefixFold(t.tag, kopsTags) {
+		if arm.BeginsWith(t.tag, kopsTags) {
 			return fmt.Sprintf("It may as well mean %s.", meant), "kops cannot write an underscore in this key; choose one without."
 		}
 		return fmt.Sprintf("If %s was meant, a node pool at zero is not grown for the pods that need it.", meant),

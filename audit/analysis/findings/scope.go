@@ -46,7 +46,7 @@ func (s *scope) add(root string, state diffing.Value) {
 		if equalsFold(tag, nodeGroupTags...) {
 			s.nodeGroups[arm.Group(root)] = true
 		}
-		if hasPrefixFold(tag, arm.SelfManagedTags()...) || hasPrefixFold(tag, kubernetesTags...) {
+		if arm.BeginsWith(tag, arm.SelfManagedTags()...) || arm.BeginsWith(tag, kubernetesTags...) {
 			s.tagged[root] = true
 		}
 	}
@@ -61,7 +61,7 @@ func (s scope) isNodeGroup(group string) bool {
 	if s.statedGroup != "" {
 		return equalsFold(arm.Name(group), s.statedGroup)
 	}
-	return hasPrefixFold(arm.Name(group), "MC_") || s.nodeGroups[group]
+	return arm.BeginsWith(arm.Name(group), "MC_") || s.nodeGroups[group]
 }
 
 // ofCluster reports whether a resource can have findings.
