@@ -11,6 +11,9 @@ type Path string
 
 var keyEscaper = strings.NewReplacer(`\`, `\\`, `]`, `\]`)
 
+// Pools is where a cluster lists its node pools.
+const Pools Path = "properties.agentPoolProfiles"
+
 // Member returns the path of a member of the object at p.
 func (p Path) Member(name string) Path {
 	switch {

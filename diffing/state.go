@@ -225,13 +225,12 @@ func (s *State) Creating(child Path) bool { return strings.EqualFold(s.progress(
 
 // FailedParts returns the path of the resource if Azure shows it as Failed, and else those of its node pools that are.
 func (s *State) FailedParts() (paths []Path) {
-	const pools Path = "properties.agentPoolProfiles"
 	if strings.EqualFold(s.Get("properties.provisioningState").Text(), "Failed") {
 		return []Path{""} // Its node pools fail with it, and recover with it.
 	}
-	for name, pool := range s.Get(pools).Items() {
+	for name, pool := range s.Get(Pools).Items() {
 		if strings.EqualFold(pool.Get("provisioningState").Text(), "Failed") {
-			paths = append(paths, pools.Item(name))
+			paths = append(paths, Pools.Item(name))
 		}
 	}
 	return paths

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"aksdrift/diffing"
 	"aksdrift/internal/arm"
 	"aksdrift/internal/lists"
 	"aksdrift/model"
@@ -43,7 +44,7 @@ const longestBriefCommand = 800
 // findingItem shows a finding. A brief view says what to do only where it is urgent; `explain` has the rest.
 func (w words) findingItem(f model.Finding, state string) item {
 	resource := f.Resource
-	if pool, _, ok := f.Path.Match("properties.agentPoolProfiles[*]"); ok {
+	if pool, _, ok := f.Path.Match(diffing.Pools + "[*]"); ok {
 		resource = arm.Root(f.Resource) + "/agentPools/" + pool[0]
 	}
 	badge := severityTones[f.Severity]

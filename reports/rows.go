@@ -35,18 +35,17 @@ func (w words) changeRows(changes []model.Change) []changeRow {
 
 // acrossPools makes one change, of agentPoolProfiles[a, b], of the same one on several node pools.
 func acrossPools(changes []model.Change) []model.Change {
-	const pools diffing.Path = "properties.agentPoolProfiles"
 	key := func(c model.Change) string {
-		if _, setting, inPool := c.Path.Match(pools + "[*]"); inPool && setting != "" {
+		if _, setting, inPool := c.Path.Match(diffing.Pools + "[*]"); inPool && setting != "" {
 			return fmt.Sprint(setting, c.Before, c.After, c.Routine, c.LastSeen)
 		}
 		return string(c.Path)
 	}
 	return lists.Map(lists.GroupBy(changes, key), func(same []model.Change) model.Change {
 		c := same[0]
-		if _, setting, _ := c.Path.Match(pools + "[*]"); len(same) > 1 && setting != "" {
+		if _, setting, _ := c.Path.Match(diffing.Pools + "[*]"); len(same) > 1 && setting != "" {
 			names := lists.Map(same, func(c model.Change) string { return c.Path.Steps()[2] })
-			c.Path = pools.Item(strings.Join(names, ", ")) + "." + setting
+			c.Path = diffing.Pools.Item(strings.Join(names, ", ")) + "." + setting
 		}
 		return c
 	})
@@ -96,7 +95,7 @@ var following = map[diffing.Path][]diffing.Path{
 // withoutWhatFollows leaves out of a brief view what each node pool did as its cluster stopped, started or was upgraded.
 func (w words) withoutWhatFollows(changes []model.Change) []model.Change {
 	return lists.Filter(changes, func(c model.Change) bool {
-		_, setting, inPool := c.Path.Match("properties.agentPoolProfiles[*]")
+		_, setting, inPool := c.Path.Match(diffing.Pools + "[*]")
 		return !w.brief || !inPool || !slices.ContainsFunc(changes, func(lead model.Change) bool {
 			sameVersion := setting != "currentOrchestratorVersion" || lead.After.Equal(c.After)
 			return slices.Contains(following[lead.Path], setting) && sameVersion

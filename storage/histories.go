@@ -52,11 +52,10 @@ func (s *Store) States(ctx context.Context, keys []string) (map[string]*diffing.
 
 // WasFailed returns the Failed states of these histories that have ended, oldest first.
 func (s *Store) WasFailed(ctx context.Context, keys []string) ([]model.FailedState, error) {
-	return fetch(ctx, s, func(q *session) (all []model.FailedState) {
-		var f model.FailedState
-		q.each(`SELECT h.resource, f.part, f.from_time, f.to_time FROM failed_states f JOIN histories h ON h.id = f.history_id
-			WHERE h.id IN (`+historyIDs(keys)+") ORDER BY f.from_time, h.key, f.part", nil,
-			list(&f.Resource, &f.Part, &f.From, &f.To), func() { all = append(all, f) })
-		return all
+	fields := func(f *model.FailedState) []any { return list(&f.Resource, &f.Part, &f.From, &f.To) }
+	return fetch(ctx, s, func(q *session) []model.FailedState {
+		return selectRows(q, fields, `SELECT h.resource, f.part, f.from_time, f.to_time
+			FROM failed_states f JOIN histories h ON h.id = f.history_id
+			WHERE h.id IN (`+historyIDs(keys)+") ORDER BY f.from_time, h.key, f.part")
 	})
 }

@@ -40,16 +40,18 @@ func isDatabase(path, location string) bool {
 	return string(start) == header
 }
 
+// SameOnDisk reports whether two paths lead to one file that exists.
+func SameOnDisk(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
 // sameFile also knows two names of a file that does not exist yet.
 func sameFile(a, b string) bool {
-	sameOnDisk := func(a, b string) bool {
-		infoA, errA := os.Stat(a)
-		infoB, errB := os.Stat(b)
-		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-	}
 	folderA, nameA := filepath.Split(a)
 	folderB, nameB := filepath.Split(b)
-	return sameOnDisk(a, b) || nameA == nameB && sameOnDisk(folderA+".", folderB+".")
+	return SameOnDisk(a, b) || nameA == nameB && SameOnDisk(folderA+".", folderB+".")
 }
 
 // followLinks returns the name that writing to a path would write to, whether or not that exists.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ gap of over an hour, or --strict any gap.`,
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, flags.output) }) {
+		if slices.ContainsFunc(paths, func(path string) bool { return storage.SameOnDisk(path, flags.output) }) {
 			return fmt.Errorf("%s is being read, and is not overwritten: name another file", flags.output)
 		}
 		return a.withKeptOrScratch(cmd, func(store *storage.Store) error {
@@ -47,10 +46,4 @@ gap of over an hour, or --strict any gap.`,
 		})
 	}
 	return cmd
-}
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

@@ -34,8 +34,7 @@ Exit status: 0 done; 2 an error; 3 only part of the state is known.`,
 			}
 		}
 		return a.withReader(cmd.Context(), func(reader *query.Reader) error {
-			state, err := reader.State(cmd.Context(), lists.Filter(*clusters, func(name string) bool { return name != "" }),
-				args[0], at, *blame)
+			state, err := reader.State(cmd.Context(), lists.NonEmpty(*clusters), args[0], at, *blame)
 			if err != nil {
 				return err
 			}

@@ -39,7 +39,7 @@ const (
 
 // Where a cluster shows its pools and its add-ons.
 const (
-	poolsPath  diffing.Path = "properties.agentPoolProfiles"
+	poolsPath               = diffing.Pools
 	addOnsPath diffing.Path = "properties.addonProfiles"
 )
 

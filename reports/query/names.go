@@ -70,7 +70,7 @@ func (r *Reader) children(ctx context.Context, s selection, name string) ([]stri
 		return nil, err
 	}
 	for _, h := range s.histories {
-		for pool := range states[h.Key].Get("properties.agentPoolProfiles").Items() {
+		for pool := range states[h.Key].Get(diffing.Pools).Items() {
 			addPool(h.Key, pool)
 		}
 		if h.Pool != "" && h.Cluster != "" {
@@ -89,7 +89,7 @@ func (r *Reader) children(ctx context.Context, s selection, name string) ([]stri
 	notable, err := r.Store.Entries(ctx, storage.Selection{Period: allTime, Histories: s.clusters, Notable: true})
 	for _, e := range notable {
 		for _, c := range e.Changes {
-			if pool, _, ok := c.Path.Match("properties.agentPoolProfiles[*]"); ok {
+			if pool, _, ok := c.Path.Match(diffing.Pools + "[*]"); ok {
 				addPool(e.History, pool[0])
 			}
 		}

@@ -26,7 +26,7 @@ func (r *Review) places(cluster, resource string, path diffing.Path, times ...mo
 	if len(r.Shared) > 0 && r.Shared[model.HistoryOf(resource)] != nil {
 		clusters = r.Shared[model.HistoryOf(resource)]
 	}
-	if pool, _, ok := path.Match("properties.agentPoolProfiles[*]"); ok {
+	if pool, _, ok := path.Match(diffing.Pools + "[*]"); ok {
 		resource = arm.Root(resource) + "/agentPools/" + pool[0]
 	}
 	for _, cluster := range clusters {

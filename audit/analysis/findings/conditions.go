@@ -89,11 +89,11 @@ func isNewRepellingTaint(f *facts, _ *entry, m match) bool {
 	strength := func(taint string) int {
 		return slices.Index([]string{"NoSchedule", "NoExecute"}, lists.Last(strings.Split(taint, ":")))
 	}
-	taint := labelEdit{m, true}
-	hadAsStrong := slices.ContainsFunc(taint.siblings(), func(l labelEdit) bool {
-		return l.Removed() && l.key() == taint.key() && strength(l.Names[1]) >= strength(m.Names[1])
+	taint := m.Names[1]
+	hadAsStrong := slices.ContainsFunc(taintsWithKeyOf(m.Edit, edit.Removed), func(old string) bool {
+		return strength(old) >= strength(taint)
 	})
 	_, comesBack := f.Previous(m.Edit)
-	return m.Added() && strength(m.Names[1]) >= 0 && !hadAsStrong && !comesBack && taint.key() != spotKey &&
+	return m.Added() && strength(taint) >= 0 && !hadAsStrong && !comesBack && taintKey(taint) != spotKey &&
 		f.PoolAt(m.Names[0], "count", m.When()).Text() != "0"
 }

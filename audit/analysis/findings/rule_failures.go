@@ -35,11 +35,10 @@ func (f *facts) stuck(state model.FailedState) model.Hit {
 		target += "/agentPools/" + lists.Last(state.Part.Steps())
 	}
 	entries, _ := timeline.SplitAt(f.EntriesOn(root), state.From)
-	for _, past := range f.WasFailed {
-		if equalsFold(past.Resource, root) && past.Part == state.Part && past.To < state.From {
-			entries = lists.Filter(entries, func(e *entry) bool { return e.End > past.To })
-		}
-	}
+	before := lists.Last(lists.Filter(f.WasFailed, func(past model.FailedState) bool {
+		return equalsFold(past.Resource, root) && past.Part == state.Part && past.To < state.From
+	}))
+	entries = lists.Filter(entries, func(e *entry) bool { return before.To == 0 || e.End > before.To })
 	failures, _ := lastFailures(entries, target, state.Part == "")
 	h, since := f.hitOnState(state.Resource, state.Part, state.From, state.Part)
 	if failure := lists.Last(failures); failure != nil {

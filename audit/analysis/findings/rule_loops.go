@@ -53,7 +53,7 @@ func describeFlips(flips, noOps []*entry) model.Message {
 		}
 	}
 	versions := lists.Distinct(lists.Map(noOps, func(e *entry) string { return e.APIVersion }))
-	versions = lists.Filter(versions, func(version string) bool { return version != "" })
+	versions = lists.NonEmpty(versions)
 	why := model.Say("not every API version shows the same fields")
 	if len(versions) > 1 {
 		why = model.Say("API versions %s show different fields", listed(versions))

@@ -13,7 +13,7 @@ import (
 
 // The paths that several passes read.
 const (
-	Pools     diffing.Path = "properties.agentPoolProfiles"
+	Pools                  = diffing.Pools
 	AnyPool                = Pools + "[*]"
 	AnyCount               = AnyPool + ".count"
 	Capacity  diffing.Path = "sku.capacity"

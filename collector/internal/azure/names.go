@@ -51,7 +51,7 @@ func (c *Client) ManagedIdentities(ctx context.Context, subscriptions, ids []str
 		if arm.Type(row.ID) == arm.TypeIdentity {
 			name = arm.Describe(row.ID)
 		}
-		for _, id := range lists.Filter([]string{row.PrincipalID, row.ClientID}, func(id string) bool { return id != "" }) {
+		for _, id := range lists.NonEmpty([]string{row.PrincipalID, row.ClientID}) {
 			names = append(names, model.Name{ID: strings.ToLower(id), Name: name})
 		}
 		return nil
